@@ -1,0 +1,1 @@
+"""Turning any ``X`` into mono recordings that are ready for analysis."""

@@ -1,0 +1,1 @@
+"""Classifiers for frames, grey zones and several vowels."""

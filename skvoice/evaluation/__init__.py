@@ -1,0 +1,1 @@
+"""Speaker-disjoint protocols, intervals and the confound audit."""

@@ -1,0 +1,1 @@
+"""The feature families, one to a module, and the machinery that they share."""

@@ -1,0 +1,124 @@
+"""The base class of every feature family."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ..audio.reading import check_channel
+from ..audio.recording import LOWEST_RATE, SHORTEST_SECONDS
+from ..dsp.framing import Grid
+from .measures import Measure, Value
+from .parameters import check_choice, check_names, check_number, check_range
+from .transformer import RecordingTransformer
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Family(RecordingTransformer):
+    """A stateless transformer from recordings to a group of measures.
+
+    A subclass adds its parameters as fields, declares ``MEASURES`` and implements ``_compute``.
+
+    Parameters
+    ----------
+    measures : Names to compute; ``None`` is the family's usual ones, ``"all"`` every one.
+    statistics : How a series is summarised: names, ``"length_safe"`` or ``"all"``.
+    output : ``"summary"`` is a row of floats per recording; ``"frames"`` is one cell per
+        recording, holding a DataFrame indexed by time.
+    input_rate : Sample rate in Hz of bare arrays.
+    analysis_rate : Recordings are resampled to it; ``None`` keeps each one's own.
+    channel : ``"auto"`` or an index.
+    trim : Cut leading and trailing silence.
+    normalize : Scale to unit RMS.
+    segment : Keep only the central so many seconds.
+    frame_duration, hop_duration : In seconds; ``None`` is each measure's own grid.
+    on_error : ``"raise"``, or ``"nan"`` for a NaN row and one warning that lists the failures.
+    cache : ``"memory"``, a folder or ``None``.
+    n_jobs : Recordings analysed at once, through joblib.
+    """
+
+    MEASURES: ClassVar[tuple[Measure, ...]] = ()
+    # What each column of X holds. ``_compute`` receives one Voice for each.
+    ROLES: ClassVar[tuple[str, ...]] = ("recording",)
+
+    measures: Sequence[str] | None = None
+    statistics: Sequence[str] = ("mean", "std", "median", "iqr")
+    output: str = "summary"
+    input_rate: float | None = None
+    analysis_rate: float | None = 16000
+    channel: int | str = "auto"
+    trim: bool = True
+    normalize: bool = True
+    segment: float | None = None
+    frame_duration: float | None = None
+    hop_duration: float | None = None
+    on_error: str = "raise"
+    cache: str | os.PathLike[str] | None = "memory"
+    n_jobs: int | None = None
+
+    def _compute(self, name: str, *voices: Any, **unused: Any) -> Value:
+        """The value of one measure for one recording; subclasses take ``(name, voice)``."""
+        raise TypeError(f"{type(self).__name__} must define _compute(self, name, voice).")
+
+    def declared_measures(self) -> Sequence[Measure]:
+        """All that it can compute. Overridden where rows or bands depend on parameters."""
+        return self.MEASURES
+
+    def chosen_measures(self) -> list[Measure]:
+        """The measures that it computes, in the order of their columns."""
+        declared = {measure.name: measure for measure in self.declared_measures()}
+        framed = self.output == "frames"
+        if self.measures is None or (isinstance(self.measures, str) and self.measures == "all"):
+            return [
+                measure
+                for measure in declared.values()
+                if (measure.usual or self.measures) and (measure.is_timed or not framed)
+            ]
+        chosen = [declared[name] for name in check_names("measures", self.measures, declared)]
+        if framed and (untimed := [measure.name for measure in chosen if not measure.is_timed]):
+            raise ValueError(f'{untimed} have no value per frame: use output="summary".')
+        return chosen
+
+    def _grid(self, usual: Grid) -> Grid:
+        """A measure's own grid, unless the user set another."""
+        return Grid(
+            self.frame_duration or usual.duration, self.hop_duration or usual.hop, usual.padding
+        )
+
+    def _check_parameters(self) -> None:
+        """Raise a ValueError that names a value that would work. Subclasses extend it."""
+        check_choice("output", self.output, ("summary", "frames"))
+        check_choice("on_error", self.on_error, ("raise", "nan"))
+        check_choice("trim", self.trim, (True, False))
+        check_choice("normalize", self.normalize, (True, False))
+        check_channel(self.channel)
+        check_number("input_rate", self.input_rate, LOWEST_RATE, optional=True)
+        check_number("analysis_rate", self.analysis_rate, 4000, 384_000, optional=True)
+        check_number("segment", self.segment, SHORTEST_SECONDS, optional=True)
+        check_number("frame_duration", self.frame_duration, 0.005, 5, optional=True)
+        check_number("hop_duration", self.hop_duration, 0.001, 5, optional=True)
+        if not isinstance(self.cache, str | os.PathLike | None) or self.cache == "":
+            raise ValueError(f'cache must be "memory", a folder or None; got {self.cache!r}.')
+
+    def _families(self) -> list["Family"]:
+        self._check_parameters()
+        if not self.chosen_measures():
+            raise ValueError(f'{type(self).__name__} has no value per frame: use output="summary".')
+        return [self]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PitchedFamily(Family):
+    """A family whose measures need the pitch.
+
+    Parameters
+    ----------
+    pitch_range : ``(low, high)`` in Hz; ``None`` finds any pitch from 55 to 700 Hz.
+    """
+
+    pitch_range: tuple[float, float] | None = None
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.pitch_range is not None:
+            check_range("pitch_range", self.pitch_range, 20, 2000)

@@ -1,0 +1,1 @@
+"""The frame format, and the Pipeline steps that work on it."""
