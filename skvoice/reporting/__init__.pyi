@@ -1,0 +1,10 @@
+from .signal_plots import AttractorDisplay as AttractorDisplay
+from .signal_plots import BicepstrumDisplay as BicepstrumDisplay
+from .signal_plots import GlottalFlowDisplay as GlottalFlowDisplay
+from .signal_plots import IntrinsicModesDisplay as IntrinsicModesDisplay
+from .signal_plots import ModulationSpectrumDisplay as ModulationSpectrumDisplay
+from .study_plots import ClassDensityDisplay as ClassDensityDisplay
+from .study_plots import ConfusionDisplay as ConfusionDisplay
+from .study_plots import RiskCoverageDisplay as RiskCoverageDisplay
+from .study_plots import RocDetDisplay as RocDetDisplay
+from .voice import voice_report as voice_report
