@@ -37,15 +37,15 @@ class Outcome:
     cause: str | None = None
 
 
-def extract(layouts: Sequence[Layout], X: Any) -> list[Outcome]:
-    """One outcome per row. Under ``on_error="raise"``, the first failure is an AudioError."""
+def extract(layouts: Sequence[Layout], X: Any, *, strict: bool = False) -> list[Outcome]:
+    """One outcome per row; if ``strict``, the first failure is an AudioError."""
     settings = layouts[0].family
     rows = as_rows(X, settings.ROLES, settings.input_rate)
     outcomes = [Outcome(describe(row[0], position)) for position, row in enumerate(rows)]
 
     def fail(position: int, failure: Failure) -> None:
         name = describe(rows[position][failure.column], position)
-        if settings.on_error == "raise":
+        if strict:
             raise AudioError(f"Cannot use {name}: {failure.cause}.")
         outcomes[position] = Outcome(name, cause=failure.cause)
 

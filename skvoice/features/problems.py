@@ -1,7 +1,8 @@
-"""The warnings of one ``transform``: one for failed recordings, one for missing bandwidth."""
+"""What can go wrong with a recording, and the warnings that say so."""
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from .extraction import Outcome
 from .layout import Layout
@@ -17,31 +18,48 @@ class BandwidthWarning(UserWarning):
     """Some measures are NaN because a recording lacks the frequencies that they need."""
 
 
-def report(layouts: Sequence[Layout], outcomes: Sequence[Outcome]) -> None:
-    """Warn of what went wrong, whether the results were computed or cached."""
-    if failed := [f"  {each.name}: {each.cause}" for each in outcomes if each.cause]:
-        heading = f"{len(failed)} of {len(outcomes)} recordings failed, and their rows are NaN:"
+@dataclass(frozen=True)
+class Problem:
+    """Why a recording's row is NaN: all of it, or just the measures in ``too_narrow``."""
+
+    recording: str
+    cause: str
+    too_narrow: tuple[str, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        """Whether the recording could not be analysed at all."""
+        return not self.too_narrow
+
+
+def problem_of(layouts: Sequence[Layout], outcome: Outcome) -> Problem | None:
+    """What went wrong with one row, whether its results were computed or cached."""
+    if outcome.cause:
+        return Problem(outcome.name, outcome.cause)
+    too_narrow = tuple(
+        layout.measures[index].name
+        for layout, entry in zip(layouts, outcome.entries, strict=True)
+        for index in entry["too_narrow"].tolist()
+    )
+    if not too_narrow:
+        return None
+    cause = f"its sample rate or bandwidth is too low for {', '.join(too_narrow)}"
+    return Problem(outcome.name, cause, too_narrow)
+
+
+def report(problems: Sequence[Problem | None]) -> None:
+    """One warning for the failed recordings, and one for those that lack bandwidth."""
+    if failed := [f"  {each.recording}: {each.cause}" for each in problems if each and each.failed]:
+        heading = f"{len(failed)} of {len(problems)} recordings failed, and their rows are NaN:"
         warnings.warn("\n".join([heading, *failed]), AudioWarning, stacklevel=4)
 
-    narrow = [(each.name, names) for each in outcomes if (names := too_narrow(layouts, each))]
-    if narrow:
-        measures = dict.fromkeys(name for _, names in narrow for name in names)
-        recordings = [name for name, _ in narrow[:_MOST_NAMES]] + ["..."] * (
-            len(narrow) > _MOST_NAMES
-        )
+    if narrow := [each for each in problems if each and not each.failed]:
+        measures = ", ".join(dict.fromkeys(name for each in narrow for name in each.too_narrow))
+        names = ", ".join(each.recording for each in narrow[:_MOST_NAMES])
         warnings.warn(
-            f"The sample rate or bandwidth of {len(narrow)} recording(s) is too low for "
-            f"{', '.join(measures)}, which are NaN there: {', '.join(recordings)}. Measures over "
-            "the whole spectrum work at a lower rate for all recordings, such as analysis_rate=8000.",
+            f"The sample rate or bandwidth of {len(narrow)} recording(s) is too low for the band "
+            f"of {measures}, which are NaN there: {names}{', ...' * (len(narrow) > _MOST_NAMES)}. "
+            "Measures of the whole spectrum work with a lower analysis_rate, such as 8000.",
             BandwidthWarning,
             stacklevel=4,
         )
-
-
-def too_narrow(layouts: Sequence[Layout], outcome: Outcome) -> list[str]:
-    """The measures whose band a recording lacks."""
-    return [
-        layout.measures[index].name
-        for layout, entry in zip(layouts, outcome.entries, strict=False)
-        for index in entry["too_narrow"].tolist()
-    ]

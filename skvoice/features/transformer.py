@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from ..dsp.arrays import Array
 from .extraction import extract
 from .layout import Layout, assemble, column_names
-from .problems import report
+from .problems import Problem, problem_of, report
 
 if TYPE_CHECKING:
     from .base import Family
@@ -34,9 +34,13 @@ class RecordingTransformer(TransformerMixin, BaseEstimator):
         ``(samples, rate)`` pairs or 1-D arrays; or a 2-D array with a recording in each row.
         """
         layouts = self._layouts()
-        outcomes = extract(layouts, X)
-        report(layouts, outcomes)
-        return assemble(layouts, [outcome.entries for outcome in outcomes])
+        table, problems = _run(layouts, X, strict=layouts[0].family.on_error == "raise")
+        report(problems)
+        return table
+
+    def transform_each(self, X: Any) -> tuple[Array, list[Problem | None]]:
+        """As ``transform``, but each row's problem is returned, not raised or warned of."""
+        return _run(self._layouts(), X, strict=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The column names, which depend on the parameters alone."""
@@ -58,3 +62,9 @@ class RecordingTransformer(TransformerMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def _run(layouts: list[Layout], X: Any, *, strict: bool) -> tuple[Array, list[Problem | None]]:
+    outcomes = extract(layouts, X, strict=strict)
+    table = assemble(layouts, [outcome.entries for outcome in outcomes])
+    return table, [problem_of(layouts, outcome) for outcome in outcomes]

@@ -1,0 +1,69 @@
+"""The catalogue of measures, generated from the families' declarations."""
+
+import re
+from functools import cache
+
+import pandas as pd
+
+from .discovery import all_families
+from .measures import FULL_BAND, Measure
+
+
+@cache
+def _measures() -> dict[str, tuple[str, Measure]]:
+    return {
+        measure.name: (name, measure)
+        for name, family in all_families().items()
+        for measure in family().declared_measures()
+    }
+
+
+def feature_catalogue() -> pd.DataFrame:
+    """One row per measure, with each family's default parameters.
+
+    The columns are ``name``, ``family``, ``unit``, ``level``, ``meaning``, ``source``,
+    ``definition`` (``"paper"``, another ``"source"``, or ``"ours"`` for our reading), ``band``
+    (Hz that a recording must hold) and ``number`` (in Mekyska et al. 2015).
+    """
+    rows = [
+        {
+            "name": measure.name,
+            "family": family,
+            "unit": measure.unit,
+            "level": measure.level,
+            "meaning": measure.meaning,
+            "source": measure.source,
+            "definition": measure.definition,
+            "band": _band(family, measure),
+            "number": measure.number,
+        }
+        for family, measure in _measures().values()
+    ]
+    return pd.DataFrame(rows).astype({"number": "Int64"})
+
+
+def _band(family: str, measure: Measure) -> float:
+    rate = all_families()[family]().analysis_rate or 16000
+    return rate / 2 if measure.band == FULL_BAND else measure.band
+
+
+def measure_of(column: str) -> tuple[Measure, str | None, str | None] | None:
+    """A column's measure, row and statistic, whatever prefixes a union or imputer has added."""
+    parts = column.replace("missingindicator_", "").split("__")
+    for index in reversed(range(len(parts))):
+        statistic = parts[index + 1] if index + 1 < len(parts) else None
+        if parts[index] in _measures():
+            return _measures()[parts[index]][1], None, statistic
+        if (matrix := re.fullmatch(r"(.+)_(\d+)", parts[index])) and matrix[1] in _measures():
+            return _measures()[matrix[1]][1], matrix[2], statistic
+    return None
+
+
+def describe_column(column: str) -> str:
+    """A column in plain words, or its own name if it is not one of ours."""
+    if (found := measure_of(column)) is None:
+        return column
+    measure, row, statistic = found
+    details = [f"row {row}"] * bool(row) + [f"its {statistic}"] * bool(statistic)
+    details += ["whether it is undefined"] * ("missingindicator_" in column)
+    return measure.meaning + (f" ({', '.join(details)})" if details else "")
