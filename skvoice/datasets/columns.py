@@ -1,0 +1,104 @@
+"""From the text of a column to its values, however people typed them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+_BLANKS = frozenset({"", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "na", "?"})
+_BLANK_NUMBERS = _BLANKS | {"-", "--", "–", "—", ".", "none", "unknown", "missing"}
+_SEXES = dict.fromkeys(["f", "w", "female", "woman", "weiblich"], "F") | dict.fromkeys(
+    ["m", "male", "man", "männlich"], "M"
+)
+_NUMBER_WITH = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:e[+-]?\d+)?|[+-]?inf",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+_YEARS = re.compile(r"(?<=\d) ?(?:y|yrs?|years?)(?: old)?\.?$")
+
+
+def folded(text: str) -> str:
+    """The form that spellings share which differ only in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_text(cells: pd.Series, blanks: Iterable[str] = _BLANKS) -> pd.Series:
+    """Text in which each value has one spelling, the commonest."""
+    spellings: dict[str, str | None] = dict.fromkeys(blanks)
+    counts = Counter(cells)
+    for cell, _ in counts.most_common():
+        spellings.setdefault(folded(cell), " ".join(unicodedata.normalize("NFC", cell).split()))
+    return cells.map({cell: spellings[folded(cell)] for cell in counts})
+
+
+def as_sex(cells: pd.Series) -> pd.Series:
+    """F and M for the usual words. Beside H (hombre, homme), M could be either, so all stay."""
+    text = as_text(cells, _BLANK_NUMBERS)
+    if "h" in set(cells.map(folded)):
+        return text
+    return text.map(lambda cell: _SEXES.get(folded(cell), cell), na_action="ignore")
+
+
+def number_texts(cells: pd.Series) -> pd.Series | None:
+    """The cells that are not blank if all of them are numbers, else ``None``."""
+    texts = cells.map(folded).str.replace("−", "-")
+    if cells.name == "age":
+        texts = texts.str.replace(_YEARS, "", regex=True)
+    texts = texts[~texts.isin(_BLANK_NUMBERS)]
+    numeric = texts.map(lambda text: bool(_marks(text))).astype(bool)
+    if cells.name in ("age", "grade"):
+        if numeric.any() and not numeric.all():
+            line = numeric.idxmin()
+            raise ValueError(
+                f"line {line} has the {cells.name} {cells[line]!r}; write a number or nothing"
+            )
+    elif cells.name != "label" and any(map(_IDENTIFIER.fullmatch, texts)):
+        return None
+    return texts if len(texts) and numeric.all() else None
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks of those numbers that can be read in one way only."""
+    return {marks for marks in map(_marks, set(texts)) if len(marks) == 1}
+
+
+def as_numbers(texts: pd.Series, usual_marks: set[str], decimal: str | None) -> pd.Series:
+    """Parse numbers. One such as 1,234 follows its column, or else the rest of the file."""
+    marks = {decimal} if decimal else decimal_marks(texts)
+
+    def parse(line: int, text: str) -> float:
+        values = {mark: _value(text, mark) for mark in _marks(text)}
+        if len(set(values.values())) == 1:
+            return values.popitem()[1]
+        if len(known := marks or usual_marks) == 1 and (marks or _first_mark(text) in known):
+            return values[min(known)]
+        if "." in text and "," not in known:
+            return values["."]
+        raise ValueError(
+            f"{text!r} in line {line} of column {texts.name!r} could be {values['.']:g} or "
+            f"{values[',']:g}; name the decimal mark, as in decimal=','"
+        )
+
+    numbers = pd.Series([parse(*item) for item in texts.items()], texts.index, float)
+    whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and numbers.abs().max() < 2**53
+    return numbers.astype(int) if whole else numbers
+
+
+def _marks(text: str) -> str:
+    return "".join(mark for mark, pattern in _NUMBER_WITH.items() if pattern.fullmatch(text))
+
+
+def _first_mark(text: str) -> str:
+    return "," if "," in text else "."
+
+
+def _value(text: str, mark: str) -> float:
+    return float(re.sub(rf"[^\d{mark}einf+-]", "", text).replace(",", "."))
