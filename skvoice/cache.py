@@ -1,10 +1,12 @@
 """Where extracted results wait: in this process's memory and, on request, in a folder."""
 
+import hashlib
+import io
 import os
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -95,16 +97,23 @@ class Cache:
             return
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(path) as draft, draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **entry)
+            with replacing(path) as draft:
+                draft.write_bytes(_pack(entry))
         except OSError as error:
             self._writable = False
             warnings.warn(f"Results are not being cached in {path.parent}: {error}", stacklevel=2)
 
 
+def _pack(entry: Entry) -> bytes:
+    """An npz archive and its hash, which also covers what the archive's own checksums do not."""
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **entry)
+    return archive.getvalue() + hashlib.sha256(archive.getvalue()).digest()
+
+
 def _read(path: Path) -> Entry | None:
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            return None if archive.zip.testzip() else dict(archive)
-    except Exception:  # Damage surfaces as any of a dozen errors of zipfile and NumPy.
-        return None
+    with suppress(OSError, ValueError):
+        content = path.read_bytes()
+        if hashlib.sha256(content[:-32]).digest() == content[-32:]:
+            return dict(np.load(io.BytesIO(content), allow_pickle=False))
+    return None

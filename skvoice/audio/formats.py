@@ -26,8 +26,8 @@ def files_of(path: Path) -> list[Path]:
         return [path]
     import wfdb
 
-    names = wfdb.rdheader(str(header.with_suffix(""))).file_name
-    return [header, *(header.with_name(name) for name in sorted(set(names)))]
+    names = {signal.file_name for signal in wfdb.read_header(header).signals}
+    return [header, *(header.with_name(name) for name in sorted(names))]
 
 
 def decode(path: Path) -> Recording:
@@ -56,7 +56,7 @@ def declared_seconds(path: Path) -> float:
 def _wfdb_header(path: Path) -> Path | None:
     if path.suffix not in (".hea", ".dat", "") or not path.name:
         return None
-    header = path.with_suffix(".hea")
+    header = path.with_suffix(".hea").absolute()
     return header if header.is_file() else None
 
 
@@ -83,8 +83,8 @@ def _is_cut_short(file: soundfile.SoundFile, start: bytes) -> bool:
         return declared > found + 1 and not any(declared in span for span in _PLACEHOLDER_SIZES)
     if count := re.search(rb"\ANIST_1A.*sample_count -i (\d+)", start, re.DOTALL):
         return int(count[1]) > file.frames
-    if count64 := re.search(r"frame count (\d+) does not match .* of (\d+)", log):
-        return int(count64[2]) > int(count64[1])
+    if sizes := re.search(r"Length : (\d+)\nRF64.*Riff size : (\d+)", log, re.DOTALL):
+        return int(sizes[2]) > int(sizes[1])
     return "lacks an end-of-stream" in log or "without an End-Of-Stream" in log
 
 
@@ -104,10 +104,9 @@ def _read_nsp(path: Path) -> Recording:
 def _read_wfdb(header: Path) -> Recording:
     import wfdb
 
-    name = str(header.with_suffix(""))
-    declared = wfdb.rdheader(name)
-    refuse_overlong((declared.sig_len or 0) / declared.fs)
-    return Recording(wfdb.rdrecord(name).p_signal, declared.fs)
+    declared = wfdb.read_header(header)
+    refuse_overlong((declared.n_frames or 0) / declared.fs)
+    return Recording(wfdb.read_record(header, layout="uniform").signals.values, declared.fs)
 
 
 def _read_mp4(path: Path) -> Recording:

@@ -20,7 +20,7 @@ class Preparation(NamedTuple):
 
 def select(recording: Recording, *, trim: bool, segment: float | None) -> slice:
     """The samples of a mono recording that are analysed."""
-    if recording.duration < SHORTEST_SECONDS:
+    if len(recording.samples) < int(SHORTEST_SECONDS * recording.rate):
         raise AudioError(
             f"it is too short: {1000 * recording.duration:.3g} ms, and at least 50 ms are needed"
         )

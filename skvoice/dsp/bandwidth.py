@@ -19,9 +19,10 @@ _FLOOR_RIPPLE_DECIBELS = 8.0
 def effective_bandwidth(samples: Array, rate: float) -> float:
     """The frequency in Hz where a low-pass filter cut the signal off, else half the rate.
 
-    Upsampling and codecs leave a cliff in the long-term spectrum: within 15 % in frequency, even
-    the valleys between harmonics fall by 20 dB to a floor that stays flat. A voice's own roll-off
-    is gradual, and a sum of pure tones has no level in its valleys, so neither counts.
+    Upsampling and codecs leave a cliff in the long-term spectrum: within 7 % in frequency it falls
+    by 20 dB to a floor that stays flat, and which lies that far under even the valleys between
+    harmonics. A voice's own roll-off is gradual, and a sum of pure tones has no level in its
+    valleys, so neither counts.
     """
     length = 2 * round(rate * _BINS_PER_BAND / _BAND_HERTZ / 2)
     if len(samples) < length:
@@ -41,7 +42,9 @@ def effective_bandwidth(samples: Array, rate: float) -> float:
     edges = np.arange(round(LOWEST_EDGE / _BAND_HERTZ), n_bands - 2)
     before = (0.85 * edges).astype(np.intp)
     shelf = np.minimum(np.minimum(valleys[before], valleys[before - 1]), valleys[before - 2])
-    cliffs = (shelf - highest_above[edges] >= _CLIFF_DECIBELS) & (
-        highest_above[edges] - mean_above[edges] <= _FLOOR_RIPPLE_DECIBELS
+    foot = levels[np.rint(0.93 * edges).astype(np.intp)]
+    floor = highest_above[edges]
+    cliffs = (np.minimum(shelf, foot) - floor >= _CLIFF_DECIBELS) & (
+        floor - mean_above[edges] <= _FLOOR_RIPPLE_DECIBELS
     )
     return float(edges[cliffs][0] * _BAND_HERTZ) if cliffs.any() else rate / 2
