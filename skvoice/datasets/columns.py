@@ -10,6 +10,7 @@ import pandas as pd
 
 _BLANKS = frozenset({"", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "na", "?"})
 _BLANK_NUMBERS = _BLANKS | {"-", "--", "–", "—", ".", "none", "unknown", "missing"}
+_BLANK_NUMBERS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _SEXES = dict.fromkeys(["f", "w", "female", "woman", "weiblich"], "F") | dict.fromkeys(
     ["m", "male", "man", "männlich"], "M"
 )
@@ -39,9 +40,14 @@ def as_text(cells: pd.Series, blanks: Iterable[str] = _BLANKS) -> pd.Series:
     return cells.map({cell: spellings[folded(cell)] for cell in counts})
 
 
+def as_words(cells: pd.Series) -> pd.Series:
+    """Text in lower case, without a final full stop."""
+    return as_text(cells.str.lower().str.replace(r"(?<=\w\w)\.$", "", regex=True))
+
+
 def as_sex(cells: pd.Series) -> pd.Series:
     """F and M for the usual words. Beside H (hombre, homme), M could be either, so all stay."""
-    text = as_text(cells, _BLANK_NUMBERS)
+    text = as_text(cells.str.removesuffix("."), _BLANK_NUMBERS)
     if "h" in set(cells.map(folded)):
         return text
     return text.map(lambda cell: _SEXES.get(folded(cell), cell), na_action="ignore")

@@ -43,6 +43,14 @@ def find_recordings(folder: Path) -> list[Path]:
     return sorted(found)
 
 
+def files_under(folder: str | os.PathLike[str], pattern: str, corpus: str) -> list[Path]:
+    """The files of a public corpus that match a pattern, sorted; there must be one."""
+    root = Path(folder).expanduser().absolute()
+    if paths := sorted(path for path in root.rglob(pattern) if not path.name.startswith(".")):
+        return paths
+    raise FileNotFoundError(f"{root} has no {pattern}; name the folder of the unpacked {corpus}.")
+
+
 def resolve_paths(cells: pd.Series, folder: Path) -> pd.Series:
     """Absolute paths. One that leads nowhere stays, so that its row can be reported."""
     listing = cache(_listing)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from .columns import as_numbers, as_sex, as_text, decimal_marks, number_texts
+from .columns import as_numbers, as_sex, as_text, as_words, decimal_marks, number_texts
 from .headers import manifest_table
 from .locations import find_recordings, is_audio_name, resolve_paths
 from .sheets import readings
 
 _IDENTIFIER_HEADER = re.compile(r"(?i:(^|[\W_])id$|^id[\W_])|[a-z]I[Dd]$")
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|count)\b")
+_UNIT = re.compile(r"(?i)[(\[].*|\W+|y|yrs?|years?|hz|db|m?s|text|\w+ ?[-–/] ?\w+")
 
 
 def load_manifest(
@@ -80,21 +82,36 @@ def _listed(folder: Path) -> pd.DataFrame:
 
 
 def _without_notes(text: pd.DataFrame) -> pd.DataFrame:
-    """Drop comments, and a total or a footnote under the last recording."""
+    """Drop comments, units under the header, and a total or footnote under the last row."""
     recorded = text.map(is_audio_name).any(axis=1)
     if recorded.any():
-        first = text.apply(lambda row: next(filter(None, row), ""), axis=1)
-        alone = (text != "").sum(axis=1) == 1
-        total = first.str.match(r"(?i)(grand )?(totals?|sum|mean|average|count)\b")
-        last = text.index > recorded[recorded].index[-1]
-        note = first.str.startswith("#") | (last & (total | (alone & first.str.contains(r"\s"))))
-        text = text[recorded | ~note]
+        others = text[~recorded]
+        first, last = recorded[recorded].index[[0, -1]]
+        notes = [
+            line
+            for line, row in others.iterrows()
+            if _is_note(list(filter(None, row)), above=line < first, below=line > last)
+        ]
+        text = text.drop(index=notes)
     if text.empty:
         raise ValueError("it has a header but no rows")
-    for name in {"path", "speaker", "label"}.intersection(text):
-        if (spanning := text[name].str.contains(r"\n.*[,;\t|]")).any():
-            raise ValueError(f"a quotation mark before line {spanning.idxmax()} is open")
+    swallowing = text[text.map(_holds_a_row).any(axis=1)]
+    if len(swallowing):
+        raise ValueError(f"a quotation mark before line {swallowing.index[0]} is not closed")
     return text
+
+
+def _holds_a_row(cell: str) -> bool:
+    later_lines = cell.partition("\n")[2]
+    return bool(later_lines) and any(map(is_audio_name, re.split("[,;\t|\n]", later_lines)))
+
+
+def _is_note(cells: list[str], *, above: bool, below: bool) -> bool:
+    if cells[0].startswith(("#", "```")):
+        return True
+    if above:
+        return all(map(_UNIT.fullmatch, cells))
+    return below and bool(_TOTAL.match(cells[0]) or (len(cells) == 1 and " " in cells[0]))
 
 
 def _typed(text: pd.DataFrame, folder: Path, decimal: str | None) -> pd.DataFrame:
@@ -115,8 +132,10 @@ def _typed(text: pd.DataFrame, folder: Path, decimal: str | None) -> pd.DataFram
             corpus[name] = as_text(cells, blanks=("", "n/a", "#n/a", "?", "-"))  # NA is initials.
         elif name == "sex":
             corpus[name] = as_sex(cells)
+        elif name in ("label", "vowel"):
+            corpus[name] = as_words(cells)
         else:
-            corpus[name] = as_text(cells.str.lower() if name in ("label", "vowel") else cells)
+            corpus[name] = as_text(cells)
     return pd.DataFrame(corpus, text.index)
 
 

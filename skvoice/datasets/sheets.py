@@ -40,9 +40,12 @@ def readings(path: Path, encoding: str = "utf-8-sig") -> Iterator[Sheet]:
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
-            yield _tidied({reader.line_num: row for row in reader})
+            numbered = [(reader.line_num, row) for row in reader]
         except csv.Error as error:
-            raise ValueError(f"a quotation mark before line {reader.line_num} is open") from error
+            raise ValueError(
+                f"a quotation mark before line {reader.line_num} is not closed"
+            ) from error
+        yield _tidied(dict(numbered))
 
 
 def _worksheets(path: Path) -> Iterator[Sheet]:
