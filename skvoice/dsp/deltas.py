@@ -1,0 +1,58 @@
+"""Slopes and local means of frame-level values, along time: the first axis."""
+
+import numpy as np
+import numpy.typing as npt
+from scipy.ndimage import convolve1d
+
+from .arrays import Array, ratio
+
+
+def deltas(values: npt.ArrayLike, width: int = 5) -> Array:
+    """Regression slope per frame over an odd number of frames, in the shape of ``values``.
+
+    ``sum(j * (v[t+j] - v[t-j])) / (2 * sum(j**2))`` for j = 1..width // 2 (Furui 1986).
+    Each unbroken run of finite values is a series of its own, with its edges repeated, so a NaN
+    frame does not spread. A run of one frame has no slope and gives NaN.
+
+    >>> deltas([0, 2, 4, np.nan, 7, 8], width=3)
+    array([1. , 2. , 1. , nan, 0.5, 0.5])
+    """
+    check_width(width)
+    series = np.asarray(values, dtype=np.float64)
+    series = np.where(np.isfinite(series), series, np.nan)
+    linked = np.isfinite(series[1:] - series[:-1])
+    ahead, behind, total = series.copy(), series.copy(), np.zeros(series.shape)
+    steps = range(1, width // 2 + 1)
+    for step in steps:
+        np.copyto(ahead[:-1], ahead[1:], where=linked)
+        np.copyto(behind[1:], behind[:-1], where=linked)
+        total += step * (ahead - behind)
+    has_neighbour = np.zeros(series.shape, bool)
+    has_neighbour[1:] = linked
+    has_neighbour[:-1] |= linked
+    return np.where(has_neighbour, total / (2 * sum(step**2 for step in steps)), np.nan)
+
+
+def check_width(width: int, name: str = "width") -> None:
+    """Raise unless a delta can span ``width`` frames."""
+    if not isinstance(width, int | np.integer) or width < 3 or width % 2 == 0:
+        raise ValueError(f"{name} must be an odd number of frames, such as 3 or 9; got {width!r}.")
+
+
+def local_mean(values: Array, reach: int) -> Array:
+    """Mean of the finite values within ``reach`` frames of each frame."""
+    finite, window = np.isfinite(values), np.ones(2 * reach + 1)
+    totals, counts = (
+        convolve1d(summed, window, axis=0, output=np.float64, mode="constant")
+        for summed in (np.where(finite, values, 0.0), finite)
+    )
+    return ratio(totals, counts)
+
+
+def against_surroundings(values: Array, hop: float) -> Array:
+    """Each finite value over the mean of the second around it, or 0 where that mean is 0.
+
+    ``hop`` is the time between frames in seconds.
+    """
+    relative = ratio(values, local_mean(values, max(1, round(0.5 / hop))))
+    return np.nan_to_num(relative[np.isfinite(values)])
