@@ -102,7 +102,7 @@ def kernel_entropies(
         sample = np.log(ratio(np.where(common > 0, common, np.nan), long.sum(-1)))
         return np.stack([_mean_log_share(short) - _mean_log_share(long), sample], axis=-1)
 
-    return on_standardized(lambda rows: blockwise(entropies, rows, size=4), frames)
+    return on_standardized(lambda rows: blockwise(entropies, rows, size=8), frames)
 
 
 def _mean_log_share(similarities: Array) -> Array:
@@ -153,18 +153,17 @@ def _distances(
     ring: Array, step: int, n_pairs: int, radius: float, u: Array, inside: Array
 ) -> bool:
     """Fill ``u``, and ``inside`` with the Heaviside kernel. True if any of that is 1."""
-    for i in range(len(u)):
-        u[i], inside[i] = _ZERO, _ONE
-    for i in range(n_pairs, len(u)):
-        u[i], inside[i] = _FAR, _ZERO
     # Three coordinates a pass, so the usual dimensions take one. The ring is padded with zeros.
     for axis in range(0, len(ring), 3):
         x, y, z = ring[axis], ring[axis + 1], ring[axis + 2]
         next_x, next_y, next_z = x[step:], y[step:], z[step:]
         for i in range(len(u)):
             dx, dy, dz = abs(x[i] - next_x[i]), abs(y[i] - next_y[i]), abs(z[i] - next_z[i])
-            u[i] += _f(dx * dx + dy * dy + dz * dz)
-            inside[i] *= _ONE if (dx <= radius) & (dy <= radius) & (dz <= radius) else _ZERO
+            near = _ONE if (dx <= radius) & (dy <= radius) & (dz <= radius) else _ZERO
+            u[i] = _f(dx * dx + dy * dy + dz * dz) + (u[i] if axis else _ZERO)
+            inside[i] = near * inside[i] if axis else near
+    for i in range(n_pairs, len(u)):
+        u[i], inside[i] = _FAR, _ZERO
     scale, matches = _f(1 / radius), _ZERO
     for i in range(len(u)):
         u[i] = np.sqrt(u[i]) * scale

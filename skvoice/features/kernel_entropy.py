@@ -6,7 +6,7 @@ from ..dsp.arrays import Array
 from ..dsp.framing import NONLINEAR, Grid, blockwise
 from ..dsp.kernel_entropy import KERNELS, kernel_entropies
 from .base import Family
-from .measures import FULL_BAND, Measure, Value
+from .measures import Measure, Value
 from .parameters import check_number
 from .voice import Voice, shared
 
@@ -49,7 +49,7 @@ class KernelEntropy(Family):
             level="frame",
             source=_FIRST_SOURCES.get(f"{entropy}_{kernel}", "Mekyska et al. 2015"),
             definition="paper",
-            band=FULL_BAND,
+            band=4000,
             number=_FIRST_NUMBERS[kernel] + offset,
         )
         for kernel in KERNELS

@@ -53,8 +53,8 @@ _MEASURES = (
     _per_frame("renyi_block_2", "Variety of the pairs of samples one delay apart, second order",
                unit="bit", source=_HENRIQUEZ, definition="paper", number=80),
     Measure("rpde", "Recurrence period density entropy: 0 if the waveform repeats exactly, "
-            "near 1 for noise", level="recording", source="Little et al. 2007",
-            definition="source", number=83),
+            "near 1 for noise; rises a little with duration", level="recording",
+            source="Little et al. 2007", definition="source", number=83),
     _per_frame("fmmi_value", "What a sample tells of a later one, at the first minimum; falls "
                "with noise", unit="bit", source=_HENRIQUEZ, definition="paper", number=84),
     _per_frame("lyapunov", "Largest Lyapunov exponent: how fast similar stretches of waveform "
@@ -72,8 +72,9 @@ _MEASURES = (
                source=_OROZCO, definition="paper", band=FULL_BAND),
     _per_frame("embedding_dim", "Least dimension that unfolds the waveform, by false neighbours",
                source="Kennel et al. 1992", definition="source", usual=False),
-    Measure("shannon_entropy_whole", "How evenly the samples of the whole vowel fill their range",
-            unit="bit", level="recording", source=_HENRIQUEZ, definition="paper"),
+    Measure("shannon_entropy_whole", "How evenly the samples of the whole vowel fill their range; "
+            "falls as the vowel gets longer", unit="bit", level="recording", source=_HENRIQUEZ,
+            definition="paper", usual=False),
 )
 # fmt: on
 

@@ -21,7 +21,8 @@ class WaveletFeatures(Family):
 
     Examples
     --------
-    >>> WaveletFeatures(measures=["snrw_db10"], statistics=["mean"]).get_feature_names_out().tolist()
+    >>> snr = WaveletFeatures(measures=["snrw_db10"], statistics=["mean"])
+    >>> snr.get_feature_names_out().tolist()
     ['snrw_db10__mean']
     """
 
