@@ -1,3 +1,5 @@
+from . import manifest as manifest
+from . import study as study
 from .manifest import load_manifest as load_manifest
 from .pvqd import load_pvqd as load_pvqd
 from .svd import load_svd as load_svd

@@ -12,7 +12,8 @@ from typing import Any
 Sheet = dict[int, list[str]]
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *EXCEL_SUFFIXES)
+_OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *EXCEL_SUFFIXES, *_OTHER_WORKBOOKS)
 
 _DELIMITERS = ",;\t|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\x1a"))
@@ -25,7 +26,7 @@ def readings(path: Path, encoding: str = "utf-8-sig") -> Iterator[Sheet]:
     if path.suffix.lower() in EXCEL_SUFFIXES:
         yield from _worksheets(path)
         return
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if path.suffix.lower() in _OTHER_WORKBOOKS:
         raise ValueError(f"{path.suffix} files are not read; save it as .xlsx or as CSV UTF-8")
     advice = 'save it as "CSV UTF-8", or name its encoding, such as cp1252 or utf-16'
     try:

@@ -1,0 +1,25 @@
+"""The command line. Each command parses its arguments, calls the library and prints."""
+
+import typer
+
+from .commands import demo, evaluate, extract, predict, report, train
+from .console import plainly
+from .options import Version
+
+app = typer.Typer(
+    name="skvoice",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def main(version: Version = False) -> None:
+    """Analyse pathological voices: features, speaker-disjoint studies and saved models."""
+
+
+for command in (demo, extract, evaluate, report, train, predict):
+    app.command()(plainly(command))

@@ -1,0 +1,5 @@
+"""What outlives a process: trained models, and tables of features and predictions."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,12 @@
+from . import parts as parts
+from . import tables as tables
+from .archive import ModelFileError as ModelFileError
+from .archive import load as load
+from .archive import save as save
+from .extraction import extract_to_file as extract_to_file
+from .model import Model as Model
+from .model import train as train
+from .prediction import predict as predict
+from .screening import usable_rows as usable_rows
+from .tables import write_table as write_table
+from .workers import worthwhile_jobs as worthwhile_jobs

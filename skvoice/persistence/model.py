@@ -1,0 +1,73 @@
+"""A trained classifier, with what it must know about its training audio."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..cache import holding
+from ..splitting import fit_with_speakers
+from .screening import bandwidth_of, channel_of, recording_columns, refuse_failures, screen
+
+# What fewer of the training recordings than this share had, the model has not learnt.
+_FAMILIAR_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What :func:`train` returns, :func:`save` writes and :func:`predict` applies.
+
+    Attributes
+    ----------
+    estimator : The fitted scikit-learn classifier.
+    bandwidth : In Hz, what nine in ten training recordings held.
+    too_narrow : Measures whose band the training recordings often lacked too.
+    columns : For a model of several vowels, the names of its columns of recordings.
+    covariates : A typical value of each of its other columns.
+    order : All of its columns, as they stood in training; ``None`` if it takes just recordings.
+    """
+
+    estimator: Any
+    bandwidth: float
+    too_narrow: list[str] = field(default_factory=list)
+    columns: list[Any] | None = None
+    covariates: list[Any] = field(default_factory=list)
+    order: list[Any] | None = None
+
+    @classmethod
+    def from_fitted(cls, estimator: Any, X: Any, *, n_jobs: int | None = None) -> "Model":
+        """The model of an estimator that is already fitted on the recordings ``X``."""
+        columns = _columns(X)
+        rows = screen(estimator, X, columns, n_jobs)
+        readable = [finding for row in rows for finding in row if not finding.cause]
+        if not readable:
+            refuse_failures(rows)
+        channel = channel_of(estimator)
+        bandwidths = [bandwidth_of(finding, channel) for finding in readable]
+        bandwidth = float(np.quantile(bandwidths, _FAMILIAR_SHARE, method="lower"))
+        counts = Counter(name for finding in readable for name in finding.too_narrow)
+        narrow = sorted(name for name in counts if counts[name] >= _FAMILIAR_SHARE * len(readable))
+        if columns is None:
+            return cls(estimator, bandwidth, narrow)
+        typical = [X[name].mode(dropna=False).tolist()[0] for name in X if name not in columns]
+        return cls(estimator, bandwidth, narrow, columns, typical, X.columns.tolist())
+
+
+def train(estimator: Any, X: Any, y: Any, *, speakers: Any, n_jobs: int | None = None) -> Model:
+    """Fit a clone of a classifier of recordings on all of ``X``.
+
+    ``speakers`` keeps each speaker on one side of every split inside the estimator. An
+    ``AudioError`` lists all recordings that cannot be used.
+    """
+    with holding():
+        refuse_failures(screen(estimator, X, _columns(X), n_jobs))
+        return Model.from_fitted(fit_with_speakers(estimator, X, y, speakers), X)
+
+
+def _columns(X: Any) -> list[Any] | None:
+    if not isinstance(X, pd.DataFrame):
+        return None
+    # If no path leads anywhere, reading them all gives the user the cause.
+    return recording_columns(X) or list(X)

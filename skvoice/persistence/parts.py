@@ -1,0 +1,71 @@
+"""The objects inside an estimator, fitted ones included."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ..features.transformer import RecordingTransformer
+
+# Settings that name places and resources on the computer where the model was trained.
+_LOCAL_SETTINGS = {"cache": "memory", "memory": None, "storage": None, "n_jobs": None}
+
+
+def parts(root: Any, follow: Callable[[Any], bool] = lambda part: True) -> Iterator[Any]:
+    """Everything that ``root`` holds, each once. Only parts that pass ``follow`` are opened."""
+    seen, waiting = set(), [root]
+    while waiting:
+        part = waiting.pop()
+        if id(part) in seen:
+            continue
+        seen.add(id(part))
+        yield part
+        if not follow(part) or isinstance(part, type):
+            continue
+        if isinstance(part, dict):
+            waiting += [*part.keys(), *part.values()]
+        elif isinstance(part, list | tuple | set):
+            waiting += part
+        elif isinstance(part, np.ndarray) and part.dtype == object:
+            waiting += np.asarray(part).flat
+        if not callable(part) or isinstance(part, BaseEstimator):
+            waiting += getattr(part, "__dict__", {}).values()
+
+
+def extractors(estimator: Any) -> list[RecordingTransformer]:
+    """The distinct steps that turn recordings into features when the estimator predicts."""
+
+    def is_end(part: Any) -> bool:
+        return isinstance(part, RecordingTransformer) or "best_estimator_" in _attributes(part)
+
+    found = []
+    for part in filter(is_end, parts(estimator, lambda part: not is_end(part))):
+        is_search = not isinstance(part, RecordingTransformer)
+        found += extractors(part.best_estimator_) if is_search else [part]
+    return list({joblib.hash(step.get_params()): step for step in found}.values())
+
+
+def forget_local_settings(estimator: Any) -> None:
+    """Make every step work in this process and keep nothing on disk."""
+    for part in parts(estimator):
+        if isinstance(part, BaseEstimator):
+            for name in _LOCAL_SETTINGS.keys() & vars(part).keys():
+                setattr(part, name, _LOCAL_SETTINGS[name])
+
+
+def reading_channel(estimator: Any, channel: int | str | None) -> Any:
+    """A copy that reads another channel of each recording, or itself for ``None``."""
+    if channel is None:
+        return estimator
+    estimator = deepcopy(estimator)
+    for part in parts(estimator):
+        if isinstance(part, RecordingTransformer):
+            part.channel = channel
+    return estimator
+
+
+def _attributes(part: Any) -> dict[str, Any]:
+    return vars(part) if isinstance(part, BaseEstimator) else {}

@@ -1,0 +1,101 @@
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from skvoice import recipes
+from skvoice.persistence import load
+
+MANIFEST = Path("clinic/manifest.csv")
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "skvoice.cli", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "extract" in result.stdout
+    assert "typer" in result.stderr and "numpy" not in result.stderr
+
+
+def test_demo_says_why_it_waits_and_that_it_is_synthetic(run):
+    result = run("demo")
+    assert "compiles" in result.stderr
+    assert "synthetic" in result.stdout and "auc" in result.stdout.lower()
+
+
+def test_evaluate_with_covariates_and_a_report(run, voices):
+    text = run("evaluate", MANIFEST, "--report", "study.html", "--covariate", "F0").stdout.lower()
+    assert all(word in text for word in ("sensitivity", "age", "f0"))
+    assert "<html" in Path("study.html").read_text("utf-8")
+
+
+def test_grades_get_the_grader(run, voices):
+    assert "kappa" in run("evaluate", MANIFEST, "--target", "Grade").stdout.lower()
+    run("train", MANIFEST, "--target", "grade", "-o", "model.skops")
+    assert repr(load("model.skops").estimator) == repr(recipes.grader())
+
+
+def test_the_disordered_class_can_be_named_in_any_case(run, voices):
+    text = MANIFEST.read_text().replace("healthy", "Left").replace("pathological", "Right")
+    MANIFEST.write_text(text)
+    assert "--pos-label" in run("evaluate", MANIFEST, code=1).stderr
+    assert "right" in run("evaluate", MANIFEST, "--pos-label", "Right").stdout
+
+
+def test_speakers_are_never_guessed(run, voices):
+    pd.read_csv(MANIFEST).drop(columns="speaker").to_csv(MANIFEST, index=False)
+    command = ("train", "clinic", "-o", "model.skops")
+    assert "--speakers-from" in run(*command, code=1).stderr
+    assert "18 speakers" in run(*command, "--speakers-from", "^[^_]+").stderr
+
+
+def test_train_and_predict_with_bad_recordings(run, voices):
+    for path in voices.path[:2]:
+        Path(path).write_text("no audio")
+    errors = run("train", MANIFEST, "-o", "model.skops", code=1).stderr
+    assert all(path in errors for path in voices.path[:2])
+    assert "16 recordings" in run("train", MANIFEST, "-o", "model.skops", "--skip-bad").stderr
+
+    result = run("predict", "model.skops", MANIFEST, code=1)
+    table = pd.read_csv(io.StringIO(result.stdout))
+    assert table.prediction.isna().tolist() == [True] * 2 + [False] * 16
+    assert table.problem[0].startswith("it is not audio") and voices.path[0] in result.stderr
+    assert (table.prediction == table.label).mean() > 0.6
+
+    run("predict", "model.skops", *voices.path[2:], "-o", "out.csv")
+    assert pd.read_csv("out.csv").probability.tolist() == pytest.approx(
+        table.probability[2:].tolist()
+    )
+
+
+def test_report(run, voices):
+    run("report", voices.path[0], "-o", "voice.html")
+    assert "S001_a1.wav" in Path("voice.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("evaluate gone.csv", "gone.csv: No such file"),
+        ("evaluate clinic --target colour", "no column 'colour'"),
+        ("evaluate clinic --target jitter", "whole grades"),
+        ("evaluate clinic --recipe orozco", "one recording per row"),
+        ("evaluate clinic --pos-label ill", "no class 'ill'"),
+        ("evaluate clinic --report gone/study.html", "no folder"),
+        ("evaluate clinic --encoding klingon", "no encoding"),
+        ("evaluate clinic/synthetic/S001_a1.wav", "--encoding"),
+        ("extract clinic -o out.xlsx", ".csv or .parquet"),
+        ("extract clinic -o out.csv -f phonaton", "PhonationFeatures"),
+        ("extract clinic -o out.csv --analysis-rate 8", "analysis"),
+        ("report gone.wav -o voice.html", "gone.wav.*missing"),
+        ("report clinic/synthetic/S001_a1.wav -o clinic/synthetic/S001_a1.wav", "also an input"),
+        ("predict clinic/manifest.csv clinic", "no model"),
+        ("train clinic -o clinic/manifest.csv", "also an input"),
+    ],
+)
+def test_a_mistake_is_one_message(arguments, cause, run, voices):
+    (message,) = run(*arguments.split(), code=1).stderr.splitlines()
+    assert re.match(f"Error: .*{cause}", message)
