@@ -1,6 +1,7 @@
 """Named sets of families."""
 
 from collections.abc import Callable
+from typing import Any
 
 from .base import Family, PitchedFamily
 from .discovery import single_recording_families
@@ -39,6 +40,31 @@ def _mekyska() -> list[Family]:
     return families
 
 
+def _orozco() -> list[Family]:
+    from .cepstral_coefficients import CepstralCoefficients
+    from .noise import NoiseFeatures
+    from .nonlinear import NonlinearFeatures
+    from .phonation import PhonationFeatures
+
+    classical: dict[str, Any] = {"frame_duration": 0.04, "hop_duration": 0.02}
+    pitched = classical | {"pitch_range": PAPERS_PITCH_RANGE}
+    families = [
+        PhonationFeatures(measures=["jitter_frame", "shimmer_frame"], **pitched),
+        NoiseFeatures(measures=["hnr_yumoto", "hnr_cepstral", "nne", "gne"], **pitched),
+        CepstralCoefficients(
+            measures=["mfcc"], first_coefficient=1, n_coefficients=11, **classical
+        ),
+        NonlinearFeatures(
+            measures=["corr_dim_gp", "lyapunov", "hurst", "lz_diff"],
+            frame_duration=0.055,
+            hop_duration=0.0275,
+            delay="auto",
+            dimension="auto",
+        ),
+    ]
+    return [family.set_params(statistics=("mean", "std")) for family in families]
+
+
 def _all() -> list[Family]:
     return [kind(measures="all") for kind in single_recording_families().values()]
 
@@ -47,6 +73,7 @@ PRESETS: dict[str, Callable[[], list[Family]]] = {
     "default": _default,
     "clinical": _clinical,
     "mekyska": _mekyska,
+    "orozco": _orozco,
     "all": _all,
 }
 
