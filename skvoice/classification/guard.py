@@ -35,8 +35,7 @@ def require_measures(measured: Array) -> None:
 def measured_rows(X: Any, consumer: Any) -> Array:
     """Whether each row of a table, or each recording's frames, holds any value."""
     if holds_cells(X):
-        frames = read_frames(X, consumer)
-        return np.bincount(frames.owners, frames.measured) > 0
+        return read_frames(X, consumer).measured_recordings
     return ~np.asarray(pd.isna(np.asarray(X))).reshape(len(X), -1).all(axis=1)
 
 

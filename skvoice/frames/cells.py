@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..dsp.arrays import Array, nearest
+from ..dsp.arrays import Array, nearest, ratio
 
 
 class Frames(NamedTuple):
@@ -30,6 +30,24 @@ class Frames(NamedTuple):
     def measured(self) -> Array:
         """Whether each frame holds any value."""
         return ~np.isnan(self.values).all(axis=1)
+
+    @property
+    def measured_recordings(self) -> Array:
+        """Whether each recording holds any value."""
+        return np.bincount(self.owners, self.measured) > 0
+
+    def of(self, rows: Array) -> "Frames":
+        """The frames of the recordings at some positions, in that order."""
+        counts = self.counts[rows]
+        shifts = np.cumsum(self.counts)[rows] - np.cumsum(counts)
+        kept = np.arange(counts.sum()) + np.repeat(shifts, counts)
+        return Frames(self.values[kept], self.times[kept], counts, self.columns)
+
+    def means(self, per_measured_frame: Array) -> Array:
+        """Each recording's mean of a table with a row per measured frame; NaN if it has none."""
+        owners, n_recordings = self.owners[self.measured], len(self.counts)
+        totals = [np.bincount(owners, column, n_recordings) for column in per_measured_frame.T]
+        return ratio(totals, np.bincount(owners, minlength=n_recordings)).T
 
     def split(self, per_frame: Array) -> list[Array]:
         """Cut an array with a row per frame into one per recording."""

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from ..dsp.arrays import Array
-from ..dsp.deltas import deltas
+from ..dsp.deltas import check_width, deltas
 from .cells import read_frames
 
 
@@ -38,8 +38,8 @@ class Deltas(TransformerMixin, BaseEstimator):
         """Check the parameters. There is nothing to learn."""
         if self.order not in (1, 2):
             raise ValueError(f"order must be 1 or 2; got {self.order!r}.")
-        for width in (self.width, self.second_width):
-            deltas(np.zeros(1), width)
+        check_width(self.width, "width")
+        check_width(self.second_width, "second_width")
         return self
 
     def transform(self, X: Any) -> Array:

@@ -40,18 +40,16 @@ class FrameWise(TransformerMixin, BaseEstimator):
     def __init__(self, transformer: Any) -> None:
         self.transformer = transformer
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Fit on the frames. A transformer that takes ``groups`` gets each frame's speaker."""
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit on the frames. A transformer that takes ``groups`` gets each frame's recording."""
         frames = read_frames(X, self)
-        check_consistent_length(frames.counts, y, groups)
+        check_consistent_length(frames.counts, y)
         measured = frames.measured
         if not measured.any():
             raise ValueError("Every training frame is NaN, so there is nothing to fit.")
         values, owners = frames.values[measured], frames.owners[measured]
         labels = None if y is None else np.asarray(y)[owners]
-        routed = {}
-        if has_fit_parameter(self.transformer, "groups"):
-            routed["groups"] = owners if groups is None else np.asarray(groups)[owners]
+        routed = {"groups": owners} if has_fit_parameter(self.transformer, "groups") else {}
 
         def fitted() -> Any:
             return clone(self.transformer).fit(self._table(values), labels, **routed)

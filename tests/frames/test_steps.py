@@ -111,11 +111,10 @@ class NotesGroups(TransformerMixin, BaseEstimator):
         return X
 
 
-def test_each_frame_carries_its_speaker_or_else_its_recording():
+def test_each_frame_carries_its_recording_as_a_group():
     frames = [table([1, 2]), table([3])]
     step = FrameWise(NotesGroups())
     assert_array_equal(step.fit(frames).transformer_.groups_, [0, 0, 1])
-    assert_array_equal(step.fit(frames, groups=["x", "y"]).transformer_.groups_, list("xxy"))
 
 
 def test_other_columns_than_in_training_are_refused():

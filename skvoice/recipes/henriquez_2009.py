@@ -1,0 +1,58 @@
+"""Henríquez et al. 2009: six nonlinear measures, a network per vowel, and a vote."""
+
+from collections.abc import Sequence
+
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+
+from ..classification.guard import RequireMeasures
+from ..classification.vowel_vote import VowelVoteClassifier
+from ..features.nonlinear import NonlinearFeatures
+from ..features.parameters import check_names
+from .steps import column_names, standardising
+
+MEASURES = (
+    "fmmi_value",
+    "corr_dim",
+    "corr_entropy",
+    "renyi_block_1",
+    "renyi_block_2",
+    "shannon_entropy_whole",
+)
+
+
+def henriquez(
+    vowels: Sequence[str] = ("a", "e", "i", "o", "u"),
+    *,
+    measures: Sequence[str] = MEASURES,
+    n_hidden: int = 60,
+    margin: float = 0.1,
+) -> VowelVoteClassifier:
+    """Detect a disorder from a table with a column of recordings per vowel.
+
+    The measures are averaged over ten frames of each vowel's stable central second. Each vowel
+    has a network with one hidden layer and an equal-error threshold, and the majority decides.
+
+    Parameters
+    ----------
+    vowels : The table's columns, as ``datasets.vowel_table`` makes them.
+    measures : Any of the paper's six.
+    n_hidden : The number of hidden units.
+    margin : The share dropped at each end; 0 for vowels that are already cut to their stable part.
+    """
+    features = NonlinearFeatures(
+        measures=check_names("measures", measures, MEASURES),
+        statistics=["mean"],
+        analysis_rate=22050,
+        margin=margin,
+        stable_duration=1.0,
+        n_frames=10,
+    )
+    # Weight decay stands in for the paper's early stop, which scikit-learn's L-BFGS lacks.
+    network = MLPClassifier(
+        (n_hidden,), activation="tanh", solver="lbfgs", alpha=1.0, max_iter=2000, random_state=0
+    )
+    return VowelVoteClassifier(
+        make_pipeline(features, RequireMeasures(), *standardising(), network),
+        columns=column_names("vowels", vowels),
+    )

@@ -1,0 +1,32 @@
+"""Steps that several recipes share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from ..classification.distances import DistanceCoordinates
+from ..classification.inputs import flagging_imputer
+
+
+def standardising() -> list[Any]:
+    """Impute and flag the gaps, and scale each column to unit variance."""
+    return [flagging_imputer(), StandardScaler()]
+
+
+def tuned_svm() -> list[Any]:
+    """An RBF support vector machine for standardised columns, with C and gamma from a grid."""
+    grid = {"C": [0.1, 1, 10, 100], "gamma": [0.01, 0.1, 1, 10]}
+    return [DistanceCoordinates(), GridSearchCV(SVC(), grid, cv=5)]
+
+
+def column_names(parameter: str, value: Sequence[str]) -> list[str]:
+    """The columns that a recipe's first argument names; a lone name counts as a list."""
+    names = [value] if isinstance(value, str) else list(value)
+    if not names or len(set(names)) < len(names):
+        raise ValueError(
+            f'{parameter} must name distinct columns, as ("a", "i") does; got {value!r}.'
+        )
+    return names
