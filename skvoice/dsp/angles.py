@@ -20,7 +20,7 @@ _ARCTANGENT = tuple(
 
 def angle(real: Array, imaginary: Array) -> Array:
     """``arctan2(imaginary, real)`` as float32, to within 1e-6; pi on the negative real axis."""
-    x, y = (np.require(part, np.float32, "CW") for part in (real, imaginary))
+    x, y = (np.require(part, np.float32, ["C", "W"]) for part in (real, imaginary))
     return _angle(x.ravel(), y.ravel()).reshape(x.shape)
 
 

@@ -115,7 +115,7 @@ class LogBispectrum:
 def _half_plane_index(size: int) -> Array:
     """Where each point of rows 0 to N / 2 lies among the wedge's values and conjugates."""
     layout, half = wedge(size), slice(size // 2 + 1)
-    return (2 * layout.index[half] + layout.conjugated[half]).astype(np.uint32).ravel()
+    return (2 * layout.elements[half] + layout.conjugated[half]).astype(np.uint32).ravel()
 
 
 def _strip_index(size: int) -> Array:
@@ -206,6 +206,6 @@ def _real_distances(a: Array, b: Array, weights: Array) -> tuple[float, float]:
         for i in range(a.shape[1]):
             row_moduli += weights[row, i] * abs(abs(a[row, i]) - abs(b[row, i]))
             row_changes += weights[row, i] * np.float32((a[row, i] < 0) != (b[row, i] < 0))
-        moduli += row_moduli
-        changes += row_changes
+        moduli += float(row_moduli)
+        changes += float(row_changes)
     return moduli, changes

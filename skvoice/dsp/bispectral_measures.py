@@ -46,7 +46,7 @@ def phase_interference(frames: Array, usable: Array, size: int, n_averaged: int)
     errors = np.full(len(frames), np.nan)
     for centres, spectra in _chunks(frames, usable, size, n_averaged):
         errors[centres] = diagonal_phase_errors(spectra, n_averaged)
-    return interference_index(errors)
+    return _interference_over_frames(errors)
 
 
 def bicepstral_measures(
@@ -89,7 +89,7 @@ def bicepstral_measures(
     lfebc = float(ratio(series["lfebc"][defined].sum(), defined.sum()))
     return {
         **series,
-        **{name: interference_index(series[name]) for name in names if name.endswith("ii")},
+        **{name: _interference_over_frames(series[name]) for name in names if name.endswith("ii")},
         "lfebc": lfebc,
         "hfebc": 1 - lfebc,
         "bcii": _coherence_interference(diagonals, defined),
@@ -106,7 +106,7 @@ def complex_cepstra(spectra: Array) -> Array:
 def _blocks(usable: Array) -> Array:
     """Disjoint blocks; none of one frame, which is coherent with itself whatever it holds."""
     blocks = block_indices(usable, BLOCK_FRAMES, BLOCK_FRAMES)
-    return blocks if blocks.shape[1] > 1 else blocks[:0]
+    return blocks if blocks.shape[1] > 1 else np.empty((0, BLOCK_FRAMES), np.intp)
 
 
 def _chunks(
@@ -180,6 +180,12 @@ def _against_own_frame(rho: Array, magnitudes: Array, rate: float) -> dict[str, 
         "bmii": sum_ratio((spectral - theta) ** 2, spectral**2, slice(None)),
         "bcmii": np.sum((cepstral - bicepstral) ** 2, axis=1),
     }
+
+
+def _interference_over_frames(series: Array) -> float:
+    """The mean over blocks, since the index divides by a maximum, which grows with duration."""
+    indices = interference_index(series[_blocks(np.isfinite(series))])
+    return float(ratio(indices.sum(), len(indices)))
 
 
 def _coherence_interference(diagonals: Array, defined: Array) -> float:

@@ -30,13 +30,13 @@ class Wedge(NamedTuple):
     ----------
     starts : Where each row begins, and the last ends. Rows are padded to whole SIMD registers.
     weights : How many points of the plane each element stands for; 0 in the padding.
-    index : Shape (N, N): the element that holds each point of the plane.
+    elements : Shape (N, N): the element that holds each point of the plane.
     conjugated : Shape (N, N): whether the point is that element's conjugate.
     """
 
     starts: Array
     weights: Array
-    index: Array
+    elements: Array
     conjugated: Array
 
 
@@ -56,9 +56,9 @@ def wedge(size: int) -> Wedge:
     middle = k1 + k2 + k3 - lowest - highest
     conjugated = k1 + k2 + k3 > size
     row = np.where(conjugated, size - highest, lowest)
-    index = (starts[:-1] - rows)[row] + np.where(conjugated, size - middle, middle)
-    weights = np.bincount(index.ravel(), minlength=starts[-1]).astype(np.float32)
-    return Wedge(starts, weights, index, conjugated)
+    elements = (starts[:-1] - rows)[row] + np.where(conjugated, size - middle, middle)
+    weights = np.bincount(elements.ravel(), minlength=starts[-1]).astype(np.float32)
+    return Wedge(starts, weights, elements, conjugated)
 
 
 def dft_size(spectra: Array) -> int:
@@ -86,7 +86,7 @@ def bicoherence(spectra: Array) -> Array:
     real, imaginary = _summed_products(scaled, layout.starts)
     total, _ = _summed_products(np.abs(scaled).astype(np.complex64), layout.starts)
     coherent = np.sqrt(real * real + imaginary * imaginary)
-    return (np.maximum(coherent, _TINY) / np.maximum(total, _TINY)).take(layout.index)
+    return (np.maximum(coherent, _TINY) / np.maximum(total, _TINY)).take(layout.elements)
 
 
 def bicoherence_indices(spectra: Array) -> tuple[float, float]:
@@ -114,17 +114,10 @@ def diagonal_phase_errors(spectra: Array, n_averaged: int) -> Array:
     return np.mean(errors**2, axis=1)
 
 
-def interference_index(values: Array) -> float:
-    """Mean absolute step between neighbours, over the maximum; 0 if all are under 1e-12.
-
-    Steps to and from NaN are left out.
-    """
-    steps = np.abs(np.diff(values))
-    steps = steps[np.isfinite(steps)]
-    if not steps.size:
-        return np.nan
-    peak = np.nanmax(values)
-    return float(ratio(steps.mean(), peak)) if peak >= 1e-12 else 0.0
+def interference_index(values: Array) -> Array:
+    """Mean absolute step along the last axis, over the maximum; 0 if all are under 1e-12."""
+    peak = values.max(axis=-1)
+    return np.where(peak < 1e-12, 0, ratio(np.abs(np.diff(values)).mean(axis=-1), peak))
 
 
 def _scaled(spectra: Array, peak: float) -> Array:

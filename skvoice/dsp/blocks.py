@@ -1,20 +1,8 @@
 """Fixed blocks of frames, over which a measure is averaged so that it does not track duration."""
 
-import math
-
 import numpy as np
-import scipy.ndimage
 
 from .arrays import Array
-from .framing import Grid
-
-
-def clear_frames(silent: Array, grid: Grid) -> Array:
-    """Which frames hold no digital silence at all, given those that hold nothing else."""
-    if not silent.any():
-        return ~silent
-    reach = math.ceil(grid.duration / grid.hop - 1e-9)
-    return ~scipy.ndimage.maximum_filter1d(silent, 2 * reach + 1)
 
 
 def runs(flags: Array) -> Array:

@@ -100,7 +100,7 @@ def frame_spectrum(
         spectrum = scipy.fft.rfft(np.abs(bands) / n_instants, size)[:, :n_bins]
         return power(spectrum), spectrum
     sides = scipy.fft.fft(without_carrier(bands) / n_instants, size)
-    positive, negative = sides[:, :n_bins], sides[:, -np.arange(n_bins)]
+    positive, negative = sides[:, :n_bins], sides.take(-np.arange(n_bins), axis=1)
     return (power(positive) + power(negative)) / 2, positive
 
 
@@ -110,10 +110,10 @@ def subbands(samples: Array, rate: float, max_frequency: float | None = None) ->
     The low-pass filter is a centred Hamming-windowed sinc of 3811 taps with unit gain, and the
     signal is zero outside ``samples``.
     """
-    signal = np.require(samples, np.float64, "CW")
+    signal = np.require(samples, np.float64, ["C", "W"])
     folded = _fold(signal, _prototype(), _instants(len(signal), rate))
     basis = _fourier_basis(len(acoustic_frequencies(rate, max_frequency)))
-    return (folded @ basis).view(np.complex128).T
+    return np.ascontiguousarray((folded @ basis).view(np.complex128).T)
 
 
 def without_carrier(bands: Array) -> Array:

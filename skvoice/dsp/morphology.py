@@ -73,7 +73,7 @@ def homogeneity(image: Array) -> float:
     """Mean square of each interior point less the mean of its 3 x 3 window; 0 is the smoothest."""
     if min(image.shape) < 3:
         return np.nan
-    return _homogeneity(np.require(image, np.float32, "CW"))
+    return _homogeneity(np.require(image, np.float32, ["C", "W"]))
 
 
 def contrast(image: Array) -> float:
@@ -83,7 +83,7 @@ def contrast(image: Array) -> float:
     """
     if min(image.shape) < 3:
         return np.nan
-    return _contrast(np.require(image - image.min() + 1, np.float32, "CW"))
+    return _contrast(np.require(image - image.min() + 1, np.float32, ["C", "W"]))
 
 
 @lru_cache(maxsize=8)
@@ -114,7 +114,7 @@ def _homogeneity(image: Array) -> float:
             window += below[i] + below[i + 1] + below[i + 2]
             excess = np.float32(8) * level[i + 1] - window
             squares += excess * excess
-        total += squares
+        total += float(squares)
     return total / (81 * n_rows * n_columns)
 
 
@@ -129,5 +129,5 @@ def _contrast(image: Array) -> float:
             point = level[i + 1]
             for other in (above[i + 1], below[i + 1], level[i], level[i + 2]):
                 contrasts += abs(point - other) / (point + other)
-        total += contrasts
+        total += float(contrasts)
     return total / (n_rows * n_columns)

@@ -41,11 +41,15 @@ class BicepstrumFeatures(BispectralFamily):
 
     MEASURES = (
         _per_recording(
-            "lfebc", "Share of the bicepstrum that describes the vocal tract; follows F0", number=98
+            "lfebc",
+            "Share of the bicepstrum that describes the vocal tract; follows F0",
+            band=4000,
+            number=98,
         ),
         _per_recording(
             "hfebc",
             "Share of the bicepstrum that describes the source; redundant with lfebc",
+            band=4000,
             number=99,
         ),
         _per_frame(
@@ -79,7 +83,10 @@ class BicepstrumFeatures(BispectralFamily):
             number=108,
         ),
         _per_frame(
-            "bmd", "Change in the bispectrum's size to the next frame; rises with noise", number=109
+            "bmd",
+            "Change in the bispectrum's size to the next frame; rises with noise",
+            band=4000,
+            number=109,
         ),
         _per_frame(
             "bpd", "Change in the bispectrum's phase to the next frame", unit="rad", number=110

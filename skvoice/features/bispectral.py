@@ -6,10 +6,10 @@ from ..dsp.arrays import Array
 from ..dsp.bicepstrum import N_AVERAGED
 from ..dsp.bispectral_measures import Detail, bicepstral_measures
 from ..dsp.bispectrum import LARGEST_DFT
-from ..dsp.blocks import clear_frames
 from ..dsp.framing import BISPECTRAL, Grid
 from .base import Family
 from .parameters import check_choice, check_number
+from .pauses import sounding_throughout
 from .voice import Voice, shared
 
 Measures = dict[str, float | Array]
@@ -41,7 +41,7 @@ class BispectralFamily(Family):
     def _frames(self, voice: Voice) -> tuple[Array, Array, int]:
         """The frames, which of them are clear of silence, and their DFT size."""
         grid, size = self._grid(BISPECTRAL), self._dft_size(voice.rate)
-        return voice.frames(grid), clear_frames(voice.silent(grid), grid), size
+        return voice.frames(grid), sounding_throughout(voice, grid), size
 
     def _bicepstral_measures(self, voice: Voice, detail: Detail) -> Measures:
         """The measures in at least this detail; either family's earlier pass may serve."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..dsp import colliculus
 from ..dsp.arrays import Array, ratio
-from ..dsp.blocks import clear_frames
 from ..dsp.framing import Grid
 from .base import Family
 from .measures import FULL_BAND, Measure, Track, Value
+from .pauses import clear_of_pauses
 from .voice import Voice, shared
 
 _measure = partial(
@@ -48,6 +48,7 @@ class InferiorColliculusFeatures(Family):
             "icc_depth",
             "Depth of fast fluctuation relative to each band's energy; rises with hoarseness",
             definition="ours",
+            band=4000,
         ),
     )
 
@@ -70,5 +71,5 @@ def _responses(voice: Voice, grid: Grid) -> tuple[Array, Array]:
     """The resonators' responses, and each band's mean energy."""
     size = grid.dft_size(voice.rate)
     energies = colliculus.gammatone_energies(voice.frames(grid), size, voice.rate)
-    clear = clear_frames(voice.silent(grid), grid)
+    clear = clear_of_pauses(voice, grid)
     return colliculus.responses(energies, grid.hop, clear), ratio(clear @ energies, clear.sum())

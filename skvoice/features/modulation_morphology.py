@@ -12,6 +12,7 @@ from ..dsp.framing import Grid
 from .base import PitchedFamily
 from .measures import FULL_BAND, Measure, Track, Value
 from .parameters import check_choice, check_number
+from .pauses import sounding_throughout
 from .periodicity import pitch_of
 from .voice import Voice, shared
 
@@ -139,7 +140,7 @@ def _tracks(voice: Voice, family: ModulationMorphology) -> dict[str, Track]:
     f0 = np.full(len(times), np.nan)
     if "ms_lmr" in values:
         f0 = pitch_of(voice, family.pitch_range).at(times)
-    for index in np.flatnonzero(~voice.silent(grid)):
+    for index in np.flatnonzero(sounding_throughout(voice, grid)):
         image = _Image(frames[index], voice.rate, f0[index], family)
         for name, rows in values.items():
             rows[index] = image.measure(name)

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..dsp import slow_modulation
 from ..dsp.arrays import Array
-from ..dsp.blocks import clear_frames
 from ..dsp.framing import SHORT, Grid
 from ..dsp.spectra import mel_filters
 from .base import Family
 from .measures import FULL_BAND, Measure, Track, Value
+from .pauses import sounding_throughout
 from .voice import Voice, shared
 
 _OF_SUMMED_SPECTRUM = {
@@ -22,7 +22,7 @@ _OF_SUMMED_SPECTRUM = {
     "mfp_tremor": slow_modulation.tremor_frequency,
 }
 
-_measure = partial(Measure, level="recording", source="Mekyska et al. 2015", band=FULL_BAND)
+_measure = partial(Measure, level="recording", source="Mekyska et al. 2015", band=4000)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,6 +53,7 @@ class ModulationSpectrumFeatures(Family):
             "Spectrum of the fluctuation in each mel band; it sums to 1, so its mean is constant",
             level="axis",
             definition="paper",
+            band=FULL_BAND,
             rows=range(1, slow_modulation.N_BANDS + 1),
             number=47,
         ),
@@ -91,4 +92,4 @@ class ModulationSpectrumFeatures(Family):
 def _level_spectra(voice: Voice, grid: Grid) -> tuple[Array, Array]:
     filters = mel_filters(slow_modulation.N_BANDS, grid.dft_size(voice.rate), voice.rate)
     energies = voice.power_spectra(grid) @ filters.T
-    return slow_modulation.level_spectra(energies, grid.hop, clear_frames(voice.silent(grid), grid))
+    return slow_modulation.level_spectra(energies, grid.hop, sounding_throughout(voice, grid))

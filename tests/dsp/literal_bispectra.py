@@ -107,6 +107,9 @@ def bicepstral_measures(frames, size, rate, n_averaged=5):
     return {
         **result,
         **{name: result[name].mean() for name in ("lfebc", "hfebc")},
-        **{name: interference(result[name]) for name in ("bmii", "bpii", "bcmii", "bcpii")},
+        **{
+            name: np.mean([interference(block) for block in blocks_of_16(result[name])])
+            for name in ("bmii", "bpii", "bcmii", "bcpii")
+        },
         "bcii": np.mean([interference(abs(rho.sum(0)) / abs(rho).sum(0)) for rho in blocks]),
     }
