@@ -89,7 +89,7 @@ def _polynomials(autocorrelations: Array) -> Array:
 
 def lp_cepstra(polynomials: Array, n_coefficients: int) -> Array:
     """Cepstra 1..n of the all-pole filters: g_q = -a_q - sum over k < q of (k/q) g_k a_(q-k)."""
-    return _lp_cepstra(np.require(polynomials, np.float64, "CW"), n_coefficients)
+    return _lp_cepstra(np.require(polynomials, np.float64, ["C", "W"]), n_coefficients)
 
 
 @compiled

@@ -1,10 +1,13 @@
 """Slopes and local means of frame-level values, along time: the first axis."""
 
+import math
+
 import numpy as np
 import numpy.typing as npt
 from scipy.ndimage import convolve1d
 
 from .arrays import Array, ratio
+from .compiling import compiled
 
 
 def deltas(values: npt.ArrayLike, width: int = 5) -> Array:
@@ -18,19 +21,28 @@ def deltas(values: npt.ArrayLike, width: int = 5) -> Array:
     array([1. , 2. , 1. , nan, 0.5, 0.5])
     """
     check_width(width)
-    series = np.asarray(values, dtype=np.float64)
-    series = np.where(np.isfinite(series), series, np.nan)
-    linked = np.isfinite(series[1:] - series[:-1])
-    ahead, behind, total = series.copy(), series.copy(), np.zeros(series.shape)
-    steps = range(1, width // 2 + 1)
-    for step in steps:
-        np.copyto(ahead[:-1], ahead[1:], where=linked)
-        np.copyto(behind[1:], behind[:-1], where=linked)
-        total += step * (ahead - behind)
-    has_neighbour = np.zeros(series.shape, bool)
-    has_neighbour[1:] = linked
-    has_neighbour[:-1] |= linked
-    return np.where(has_neighbour, total / (2 * sum(step**2 for step in steps)), np.nan)
+    series = np.require(values, np.float64, ["C", "W"])
+    columns = series.reshape(len(series), math.prod(series.shape[1:]))
+    return _slopes(columns, int(width) // 2).reshape(series.shape)
+
+
+@compiled
+def _slopes(columns: Array, reach: int) -> Array:
+    slopes = np.empty(columns.shape)
+    scale = 3 / (reach * (reach + 1) * (2 * reach + 1))
+    for column in range(columns.shape[1]):
+        v = columns[:, column]
+        first = last = -1  # Of the current run.
+        for t in range(len(v)):
+            if t > last:
+                first = last = t
+                while last + 1 < len(v) and np.isfinite(v[last]) and np.isfinite(v[last + 1]):
+                    last += 1
+            total = 0.0
+            for j in range(1, reach + 1):
+                total += j * (v[min(t + j, last)] - v[max(t - j, first)])
+            slopes[t, column] = scale * total if last > first else np.nan
+    return slopes
 
 
 def check_width(width: int, name: str = "width") -> None:

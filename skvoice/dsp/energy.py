@@ -22,9 +22,4 @@ def teager_kaiser_energy(frames: npt.ArrayLike) -> Array:
 def zero_crossings(frames: npt.ArrayLike) -> Array:
     """The number of sign changes; zero counts as positive."""
     negative = np.less(frames, 0)
-    return np.sum(negative[..., 1:] != negative[..., :-1], axis=-1, dtype=np.int32)
-
-
-def petrosian_dimension(n_samples: int, n_changes: Array) -> Array:
-    """log n / (log n + log(n / (n + 0.4 D))) for D sign changes in n samples (Petrosian 1995)."""
-    return np.log(n_samples) / np.log(n_samples**2 / (n_samples + 0.4 * n_changes))
+    return (negative[..., 1:] != negative[..., :-1]).sum(axis=-1, dtype=np.int32)

@@ -21,7 +21,7 @@ def glottal_to_noise_excitation(
     the largest normalised correlation of two mean-free envelopes, over lags within 0.3 ms and
     centres at least 500 Hz apart. The defaults are meant for a ``rate`` of 10 kHz.
     """
-    frames = np.require(frames, np.float64, "CW")
+    frames = np.require(frames, np.float64, ["C", "W"])
     errors = residuals(frames, np.hanning(frames.shape[1]), order)[:, order:]
     size = scipy.fft.next_fast_len(errors.shape[1])
     centres = np.arange(_BANDWIDTH / 2, min(top, rate / 2) - _BANDWIDTH / 2 + 1, step)

@@ -40,7 +40,7 @@ def noise_spectra(spectra: Array, spacing: Array) -> Array:
     Between the main lobes of the harmonics all is noise. Under a lobe the noise is the average of
     the two adjoining gaps (Kasuya 1986); a gap without bins is interpolated from the others.
     """
-    return _fill_lobes(*(np.require(each, np.float64, "CW") for each in (spectra, spacing)))
+    return _fill_lobes(*(np.require(each, np.float64, ["C", "W"]) for each in (spectra, spacing)))
 
 
 @compiled

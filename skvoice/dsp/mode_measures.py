@@ -7,7 +7,8 @@ import numpy as np
 
 from .arrays import Array, ratio
 from .cepstrum import peak_over_trend, real_cepstra
-from .energy import mean_square, petrosian_dimension, teager_kaiser_energy, zero_crossings
+from .complexity import petrosian_dimension
+from .energy import mean_square, teager_kaiser_energy, zero_crossings
 from .excitation import glottal_to_noise_excitation
 from .histograms import histogram_entropies
 from .sifting import Modes
@@ -58,8 +59,8 @@ class ModeMeasures:
 
     def fractal_dimension(self) -> Array:
         """Petrosian's dimension from the zero crossings of the first mode."""
-        first = self.modes.components[:, 0]
-        return self._if_sifted(petrosian_dimension(first.shape[1], zero_crossings(first)))
+        # A signal crosses zero where its running sum changes direction.
+        return self._if_sifted(petrosian_dimension(np.cumsum(self.modes.components[:, 0], axis=1)))
 
     def cepstral_peak(self, *, decibels: bool) -> Array:
         """The first mode's cepstral peak under 350 Hz, over its trend: as a share or in dB."""

@@ -19,7 +19,7 @@ def signal_to_dysperiodicity(samples: Array, rate: float, grid: Grid) -> Array:
     The frame x is compared with the best match y among its copies shifted either way by 1/350 to
     1/75 s and scaled to its energy: the mean over 5 ms parts of 10 log10(sum x² / sum (x - y)²).
     """
-    samples = np.require(samples, np.float64, "CW")
+    samples = np.require(samples, np.float64, ["C", "W"])
     starts, length = grid.starts(len(samples), rate), grid.length(rate)
     matches = _best_matches(samples, starts, length, *(round(shift * rate) for shift in _SHIFTS))
     n_parts = max(1, round(grid.duration / _PART_SECONDS))
@@ -92,7 +92,7 @@ def cycle_average_hnr(
     firsts, stops = (np.searchsorted(centres, times + side * grid.duration / 2) for side in (-1, 1))
     lengths = np.rint(periods * rate).astype(np.int64)
     # Sample i lies at (i + 0.5) / rate, as in Praat.
-    cycles = _read_cycles(np.require(samples, np.float64, "CW"), onsets * rate - 0.5, lengths)
+    cycles = _read_cycles(np.require(samples, np.float64, ["C", "W"]), onsets * rate - 0.5, lengths)
     bounds = np.concatenate([[0], np.cumsum(lengths)])
     return 10 * np.log10(_cycle_average_ratios(cycles, bounds, firsts, stops))
 

@@ -27,7 +27,7 @@ def sift(frames: Array, *, max_modes: int = 10, n_siftings: int = 10) -> Modes:
     A sifting subtracts the mean of the cubic splines through the maxima and through the minima.
     Each mode takes exactly ``n_siftings``, and what has under three extrema is the residue.
     """
-    frames = np.require(frames, np.float64, "CW")
+    frames = np.require(frames, np.float64, ["C", "W"])
     components = np.zeros((len(frames), max_modes + 1, frames.shape[1]))
     components[:, 0] = frames
     negligible = _NEGLIGIBLE * frames.std(axis=1)
@@ -84,7 +84,7 @@ def _find_extrema(signal: Array, extrema: Array) -> int:
     """Write the turning points, a plateau's at its middle, and return their number."""
     count = plateau = direction = 0
     for i in range(len(signal) - 1):
-        step = np.int64(signal[i + 1] > signal[i]) - np.int64(signal[i + 1] < signal[i])
+        step = int(signal[i + 1] > signal[i]) - int(signal[i + 1] < signal[i])
         if step:
             # Written always and kept only at a turn: a branch here is often mispredicted.
             extrema[count] = (plateau + i) >> 1

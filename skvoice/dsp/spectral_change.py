@@ -6,16 +6,26 @@ Spectra are one-sided, along the last axis.
 import numpy as np
 
 from .arrays import Array, ratio
+from .compiling import compiled
 
 
 def median_frequency(powers: Array, rate: float) -> Array:
     """The frequency in Hz that halves the power, with each bin's power spread over its width."""
-    cumulative = np.cumsum(powers, axis=-1)
-    half = cumulative[..., -1:] / 2
-    crossing = np.argmax(cumulative >= half, axis=-1, keepdims=True)
-    surplus = np.take_along_axis(cumulative, crossing, -1) - half
-    place = crossing + 0.5 - ratio(surplus, np.take_along_axis(powers, crossing, -1))
-    return np.clip(place[..., 0] / (powers.shape[-1] - 1), 0, 1) * rate / 2
+    rows = np.require(powers, np.float64, ["C", "W"]).reshape(-1, powers.shape[-1])
+    places = _halfway_bins(rows, rows.sum(axis=1) / 2).reshape(powers.shape[:-1])
+    return np.clip(places / (powers.shape[-1] - 1), 0, 1) * rate / 2
+
+
+@compiled
+def _halfway_bins(powers: Array, halves: Array) -> Array:
+    places = np.empty(len(powers))
+    for i in range(len(powers)):
+        missing, k = halves[i], 0
+        while k < powers.shape[1] - 1 and powers[i, k] < missing:
+            missing -= powers[i, k]
+            k += 1
+        places[i] = k - 0.5 + missing / powers[i, k]
+    return places
 
 
 def spectral_flux(magnitudes: Array, previous: Array) -> Array:

@@ -45,6 +45,7 @@ class CepstralPeakFeatures(Family):
             "Unsmoothed cepstral peak prominence; lower in a breathy or rough voice",
             unit="dB",
             source="Hillenbrand 1994",
+            band=4000,
             number=90,
         ),
         _measure(

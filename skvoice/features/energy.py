@@ -8,7 +8,7 @@ from ..dsp.deltas import against_surroundings
 from ..dsp.energy import mean_square, teager_kaiser_energy
 from ..dsp.framing import SHORT
 from .base import Family
-from .measures import FULL_BAND, Measure, Value
+from .measures import Measure, Value
 from .voice import Voice
 
 
@@ -34,7 +34,7 @@ class EnergyFeatures(Family):
             level="frame",
             source="Kaiser 1990",
             definition="source",
-            band=FULL_BAND,
+            band=4000,
             number=17,
         ),
         Measure(

@@ -150,7 +150,7 @@ def _band_ratios(voice: Voice, grid: Grid, pitch: Pitch, top: float) -> Array:
 
     def measure_block(rows: Array, f0: Array) -> Array:
         spectra = harmonic_noise.pitch_synchronous_spectra(
-            voice.samples, voice.rate, voice.times(grid)[rows], f0, size
+            _low_passed(voice, top), voice.rate, voice.times(grid)[rows], f0, size
         )[:, :n_bins]
         noise = harmonic_noise.noise_spectra(spectra, f0 / frequencies[1])
         parts = {"all": spectra, "noise": noise, "harmonics": np.maximum(spectra - noise, 0)}
@@ -203,7 +203,13 @@ def _where_voiced(function: Callable[[Array, Array], Array], f0: Array) -> Array
     return values
 
 
+@shared
 def _low_passed(voice: Voice, top: float) -> Array:
-    """The samples without what lies above ``top``, at their own rate."""
+    """The samples without what lies above ``top``, at their own rate.
+
+    The resampler's roll-off is then much the same as in a recording sampled at twice ``top``.
+    """
+    if 2 * top == voice.rate:
+        return voice.samples
     samples = resample(voice.resampled(2.0 * top), 2.0 * top, voice.rate)[: len(voice.samples)]
     return np.pad(samples, (0, len(voice.samples) - len(samples)))

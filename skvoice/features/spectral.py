@@ -80,8 +80,8 @@ class SpectralFeatures(Family):
     def _compute(self, name: str, voice: Voice) -> Value:
         grid = self._grid(SHORT)
         if name == "median_frequency":
-            median = partial(spectral_change.median_frequency, rate=voice.rate)
-            return voice.track(grid, blockwise(median, voice.power_spectra(grid)))
+            spectra = voice.power_spectra(grid)
+            return voice.track(grid, spectral_change.median_frequency(spectra, voice.rate))
         if name not in ("zcr", "hzcrr"):
             return voice.track(grid, _change(name, voice, grid))
         seconds = (grid.length(voice.rate) - 1) / voice.rate
