@@ -13,6 +13,7 @@ import scipy.sparse
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Array
+from .silence import silent_frames
 from .spectra import power
 
 PRAAT_VERSIONS = ("6.3", "6.1")
@@ -23,6 +24,7 @@ _STEP_SECONDS = 0.002
 _EMPHASIS = np.exp(-2 * np.pi * 50 / RATE)
 _TIME_SMOOTHING_FRAMES = 5
 _QUEFRENCY_SMOOTHING_SAMPLES = 10
+_SILENCE_SECONDS = 0.02
 _BLOCK_FRAMES = 128
 
 
@@ -30,8 +32,8 @@ def cpps(sound: Any, *, praat_version: str = "6.3") -> float:
     """Mean height in dB of the peak at 60-330 Hz over the trend of the smoothed power cepstrum.
 
     ``sound`` is a ``parselmouth.Sound``. Praat 6.1 takes the highest peak and then subtracts the
-    trend; 6.3 subtracts first, and leaves quefrency 0 out of the trend. Frames of digital
-    silence, which Praat would count, are left out.
+    trend; 6.3 subtracts first, and leaves quefrency 0 out of the trend. Frames that reach
+    into digital silence, which Praat would count, are left out.
     """
     windows, starts = _frames(sound)
     margin, prominences = _TIME_SMOOTHING_FRAMES // 2 + 1, []
@@ -42,10 +44,8 @@ def cpps(sound: Any, *, praat_version: str = "6.3") -> float:
         cepstra = _power_cepstra(frames)
         smooth = (_moving_mean(len(cepstra), _TIME_SMOOTHING_FRAMES, 0.5) @ cepstra)[kept]
         smooth = (_moving_mean(smooth.shape[1], _QUEFRENCY_SMOOTHING_SAMPLES, 0) @ smooth.T).T
-        heights, _ = _peaks(smooth, 60, 330, praat_version)
-        # After pre-emphasis and scaling to a peak of 1, this is 100 dB down.
-        prominences.append(heights[frames[kept].std(axis=1) > 1e-5])
-    sounding = np.concatenate(prominences)
+        prominences.append(_peaks(smooth, 60, 330, praat_version)[0])
+    sounding = np.concatenate(prominences)[_clear_of_silence(sound, starts / RATE)]
     return float(sounding.mean()) if len(sounding) else np.nan
 
 
@@ -71,6 +71,15 @@ def _frames(sound: Any) -> tuple[Array, Array]:
     samples /= np.abs(samples).max() or 1
     starts = np.floor((times - resampled.x1) / resampled.dx + 1.5).astype(np.intp) + 1
     return sliding_window_view(samples, round(window * RATE)), starts
+
+
+def _clear_of_silence(sound: Any, start_times: Array) -> Array:
+    samples, length = np.array(sound.values[0]), round(_SILENCE_SECONDS / sound.dx)
+    pieces = np.arange(0, len(samples) - length + 1, length)
+    silences = (pieces[silent_frames(samples, pieces, length)] + length / 2) * sound.dx
+    return silences.searchsorted(start_times) == silences.searchsorted(
+        start_times + _WINDOW_SECONDS
+    )
 
 
 def _power_cepstra(frames: Array) -> Array:

@@ -33,12 +33,14 @@ class GlottalSource(NamedTuple):
         lengths = (instants - before) / periods
         return np.where((lengths > 1 / _PERIOD_FACTOR) & (lengths < _PERIOD_FACTOR), before, -1)
 
-    def pulse(self, index: int) -> Array:
-        """The flow from the previous closure to this one, 0 at both; empty after a pause."""
-        start, stop = self.cycle_starts()[index], self.closures.instants[index]
-        if start < 0:
-            return np.empty(0)
-        return _flow(filtered_part(self.samples, self.tracts[index], start + 1, stop + 1))
+    def flow(self, start: int, stop: int) -> Array:
+        """The flow over ``samples[start:stop]``: 0 at each closure, and NaN outside cycles."""
+        flow = np.full(len(self.samples), np.nan)
+        firsts, lasts = self.cycle_starts(), self.closures.instants
+        for index in np.flatnonzero((firsts >= 0) & (firsts < stop) & (lasts >= start)):
+            first, end = firsts[index], lasts[index] + 1
+            flow[first:end] = _flow(filtered_part(self.samples, self.tracts[index], first + 1, end))
+        return flow[start:stop]
 
 
 class Pulses(NamedTuple):

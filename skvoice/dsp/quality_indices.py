@@ -16,8 +16,10 @@ from parselmouth.praat import call
 from .arrays import Array
 from .phonation import AMPLITUDE_FACTOR, PERIOD_FACTOR, cycle_amplitudes, mark_cycles, shimmer
 from .pitch import Pitch, autocorrelation_pitch, is_voice
+from .silence import sounding_span
 
 _VOWEL_SECONDS = 3.0
+_MARGIN_SECONDS = 0.3
 _PIECE_SECONDS = 0.03
 _PIECE_MARGIN_SECONDS = 0.0025
 _LEAST_POWER_SHARE = 0.3
@@ -69,11 +71,19 @@ ABI = Regression(
 )
 
 
-def unpadded_span(samples: Array, rate: float) -> tuple[int, int]:
-    """First and one-past-last sample, without a constant run of 1 ms or more at either end."""
+def edited_span(samples: Array, rate: float, *, cut_pauses: bool) -> tuple[int, int]:
+    """First and one-past-last sample, without digital silence or, if asked, a pause at the ends.
+
+    A shorter margin stays, so that a recording cut out by hand gives what it gives in Praat.
+    """
     runs = (int(np.argmax(each != each[0])) for each in (samples, samples[::-1]))
     head, tail = (run if run >= 0.001 * rate else 0 for run in runs)
-    return head, len(samples) - tail
+    start, stop = head, len(samples) - tail
+    if not cut_pauses:
+        return start, stop
+    first, last = sounding_span(samples, rate)
+    margin = _MARGIN_SECONDS * rate
+    return first if first - start > margin else start, last if stop - last > margin else stop
 
 
 def without_rumble(sound: Any) -> Any:

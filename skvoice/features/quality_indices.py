@@ -18,12 +18,11 @@ from ..dsp.quality_indices import (
     AVQI_V3,
     abi_periodicity,
     avqi_periodicity,
+    edited_span,
     joined,
-    unpadded_span,
     voiced_speech,
     without_rumble,
 )
-from ..dsp.silence import sounding_span
 from .clinical import CPPS, SLOPE, TILT, PraatFamily
 from .measures import Measure, Value
 from .parameters import check_choice
@@ -50,7 +49,8 @@ class VoiceQualityIndices(PraatFamily):
 
     Parameters
     ----------
-    trim_vowel : Cut the silence around the vowel, which the procedure leaves to the clinician.
+    trim_vowel : Cut a pause of over 0.3 s before or after the vowel, which the procedure leaves
+        to the clinician. A vowel that is already cut out stays as it is.
 
     Examples
     --------
@@ -153,8 +153,7 @@ def _parts(vowel: Voice, speech: Voice, trim_vowel: bool) -> tuple[Array, Any]:
     rate, peak = min(vowel.rate, speech.rate), np.abs(vowel.samples).max()
     sounds = []
     for voice, trim in ((vowel, trim_vowel), (speech, False)):
-        find_span = sounding_span if trim else unpadded_span
-        start, stop = find_span(voice.recorded.samples, voice.recorded.rate)
+        start, stop = edited_span(voice.recorded.samples, voice.recorded.rate, cut_pauses=trim)
         scale = voice.rate / voice.recorded.rate
         samples = voice.samples[round(start * scale) : round(stop * scale)] / peak
         if len(samples) < SHORTEST_SECONDS * voice.rate:
