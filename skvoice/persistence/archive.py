@@ -24,7 +24,7 @@ from .model import Model
 from .parts import forget_local_settings
 from .probes import agree, answers, make_probes
 from .tables import naming
-from .trust import check_trees, is_trusted
+from .trust import check_scorers, check_trees, is_trusted
 
 FORMAT_VERSION = 1
 LARGEST_BYTES = 2**31
@@ -135,6 +135,7 @@ def _estimator(content: bytes) -> Any:
         estimator = skops.io.loads(content, trusted=list(filter(is_trusted, names)))
     forget_local_settings(estimator)
     check_trees(estimator)
+    check_scorers(estimator)
     return estimator
 
 

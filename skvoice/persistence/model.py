@@ -1,6 +1,8 @@
 """A trained classifier, with what it must know about its training audio."""
 
+import warnings
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,6 +41,7 @@ class Model:
     @classmethod
     def from_fitted(cls, estimator: Any, X: Any, *, n_jobs: int | None = None) -> "Model":
         """The model of an estimator that is already fitted on the recordings ``X``."""
+        X = _needed_part(estimator, X) if isinstance(X, pd.DataFrame) else X
         columns = _columns(X)
         rows = screen(estimator, X, columns, n_jobs)
         readable = [finding for row in rows for finding in row if not finding.cause]
@@ -64,6 +67,16 @@ def train(estimator: Any, X: Any, y: Any, *, speakers: Any, n_jobs: int | None =
     with holding():
         refuse_failures(screen(estimator, X, _columns(X), n_jobs))
         return Model.from_fitted(fit_with_speakers(estimator, X, y, speakers), X)
+
+
+def _needed_part(estimator: Any, table: pd.DataFrame) -> pd.DataFrame:
+    """Without columns that the estimator ignores, such as the speakers and labels beside it."""
+    sample = table.iloc[[table.notna().sum(axis=1).argmax()]]
+    for name in table.columns if table.shape[1] > 1 else ():
+        with suppress(ValueError, KeyError, IndexError), warnings.catch_warnings(action="ignore"):
+            estimator.predict(sample.drop(columns=name))
+            sample = sample.drop(columns=name)
+    return table[sample.columns]
 
 
 def _columns(X: Any) -> list[Any] | None:

@@ -54,6 +54,8 @@ def forget_local_settings(estimator: Any) -> None:
         if isinstance(part, BaseEstimator):
             for name in _LOCAL_SETTINGS.keys() & vars(part).keys():
                 setattr(part, name, _LOCAL_SETTINGS[name])
+        elif isinstance(part, dict) and "n_jobs" in part:  # The arguments of a stored function.
+            part["n_jobs"] = None
 
 
 def reading_channel(estimator: Any, channel: int | str | None) -> Any:

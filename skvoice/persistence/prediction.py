@@ -10,8 +10,9 @@ from ..audio.inputs import as_sources
 from ..cache import holding
 from ..dsp.arrays import Array
 from ..features.problems import BandwidthWarning
+from ..metrics.scorers import unknown_label_of
 from .model import Model
-from .parts import extractors, parts, reading_channel
+from .parts import extractors, reading_channel
 from .screening import Finding, bandwidth_of, channel_of, screen
 
 _LEAST_SHARE_OF_BAND = 0.75
@@ -137,7 +138,7 @@ def _verdicts(estimator: Any, X: Any, margin: float) -> list[dict[str, Any]]:
     own = np.where(chosen.any(axis=1), (probabilities * chosen).sum(axis=1), np.nan)
     lead = own - (probabilities * ~chosen).max(axis=1)
     grey = np.where(np.isnan(lead), None, lead < margin)  # type: ignore[call-overload]
-    if any(hasattr(part, "unknown_label_") for part in parts(estimator)):
+    if unknown_label_of(estimator) is not None:
         grey = ~chosen.any(axis=1)
     return [
         {"prediction": label, "probability": probability, "grey_zone": is_grey}

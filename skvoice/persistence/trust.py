@@ -36,8 +36,13 @@ _TRUSTED = {
     "sklearn.neural_network._stochastic_optimizers": "AdamOptimizer SGDOptimizer",
     "sklearn.tree._tree": "Tree",
     "sklearn.utils._bunch": "Bunch",
+    "skvoice.classification.distances": "DistanceCoordinates",
+    "skvoice.classification.guard": "RequireMeasures",
+    "skvoice.classification.mixtures": "ClassMixtures",
+    "skvoice.metrics.scorers": "Scorer",
     "skvoice.splitting.folds": "SpeakerKFold UpToKFold",
 }
+_SCORING = ("scoring", "scorer_")
 
 
 def is_trusted(name: str) -> bool:
@@ -65,6 +70,16 @@ def check_trees(estimator: Any) -> None:
             elif type(part).__name__ == "TreePredictor":
                 links = part.nodes["left"], part.nodes["right"], part.nodes["feature_idx"]
                 _check_links(*links, part.nodes["is_leaf"] == 0, owner.n_features_in_)
+
+
+def check_scorers(estimator: Any) -> None:
+    """Raise if a scorer stands where predicting would call it: it calls any method by name."""
+    for owner in parts(estimator):
+        if isinstance(owner, BaseEstimator):
+            held = [value for name, value in vars(owner).items() if name not in _SCORING]
+            found = parts(held, lambda part: not isinstance(part, BaseEstimator))
+            if any(type(part).__name__.endswith("Scorer") for part in found):
+                raise ValueError(f"{type(owner).__name__} holds a scorer in place of a function")
 
 
 def _check_links(left: Any, right: Any, feature: Any, splits: Any, n_features: int) -> None:

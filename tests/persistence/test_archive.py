@@ -18,6 +18,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.feature_selection import SelectKBest
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -94,12 +95,16 @@ def test_every_recipe_round_trips_and_holds_no_names(name, path, tmp_path):
     duration = 1.25 if name == "henriquez" else 0.4
     voices = make_voices(12, vowels=vowels, duration=duration, rate=25000, folder=tmp_path)
     table = vowel_table(voices)
-    X = table[vowels] if name in columns else table.a
+    X = table if name in columns else table.a
     y = table.grade if name in ("grader", "moro_velazquez") else table.label
     recipe = getattr(recipes, name)(*[vowels] * (name in columns))
-    assert_round_trip(train(recipe, X, y, speakers=table.speaker), X[:2], path)
+    model = train(recipe, X, y, speakers=table.speaker)
+    assert model.order == (vowels if name in columns else None)
+    assert_round_trip(model, X[:2], path)
     content = b"".join(members(path).values())
-    assert b"S001" not in content and "S001".encode("utf-32-le") not in content
+    assert not any(
+        name.encode(code) in content for name in table.speaker for code in ("u8", "utf-32-le")
+    )
 
 
 def test_the_first_format_still_opens():
@@ -199,6 +204,14 @@ def test_a_tree_with_a_bad_link_is_refused_before_it_runs(voices, path, monkeypa
     monkeypatch.setattr(archive, "answers", lambda *_: {})
     write_unchecked(model, path)
     with pytest.raises(ModelFileError, match="links that lead nowhere"):
+        load(path)
+
+
+def test_a_scorer_is_refused_outside_a_search(model, path):
+    estimator = deepcopy(model.estimator)
+    estimator.note_ = FunctionTransformer(get_scorer("accuracy"))
+    write_unchecked(replace(model, estimator=estimator), path)
+    with pytest.raises(ModelFileError, match="scorer"):
         load(path)
 
 
