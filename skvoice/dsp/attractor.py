@@ -46,8 +46,8 @@ def correlation_invariants(frames: npt.ArrayLike, *, dimension: int, delay: int)
             return np.nan, np.nan
         within = full[full < full[-1]]
         takens = -1 / np.log(within / full[-1]).mean() if len(within) else np.nan
-        matches = np.count_nonzero(half < half[-1])
-        lasting = min(max(np.count_nonzero(full < half[-1]), 1), matches)
+        matches = int(np.count_nonzero(half < half[-1]))
+        lasting = min(max(int(np.count_nonzero(full < half[-1])), 1), matches)
         return takens, np.log(matches / lasting) / added if matches else np.nan
 
     return on_standardized(lambda rows: np.reshape([*map(invariants, rows)], (-1, 2)), frames)

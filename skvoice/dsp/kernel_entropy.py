@@ -1,12 +1,12 @@
 """Approximate and sample entropy with eight kernels (Mekyska et al. 2015)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import numpy.typing as npt
 
 from .arrays import Array, ratio
-from .compiling import vectorised
+from .compiling import compiled, vectorised
 from .embedding import check_embedding, count_vectors, on_standardized
 from .framing import blockwise
 
@@ -20,9 +20,8 @@ KERNELS = (
     "cauchy",
     "triangular",
 )
-_HEAVISIDE, _GAUSSIAN, _EXPONENTIAL, _LAPLACIAN, _CIRCULAR, _SPHERICAL, _CAUCHY, _TRIANGULAR = (
-    range(len(KERNELS))
-)
+_HEAVISIDE, _GAUSSIAN, _EXPONENTIAL, _LAPLACIAN = range(4)
+_CIRCULAR, _SPHERICAL, _CAUCHY, _TRIANGULAR = range(4, 8)
 
 # Every constant is single, since one double would halve the SIMD width of its loop.
 _f = np.float32
@@ -30,11 +29,11 @@ _ZERO, _ONE = _f(0), _f(1)
 _FAR = _f(1e20)
 # Rows are padded with far pairs to a multiple of this, which spares each loop a scalar tail.
 _LANES = 64
-# Rows of one scratch array. As three arrays they would be reference-counted at every call.
-_U, _INSIDE, _WEIGHT = range(3)
+# Rows of one scratch array. As separate arrays they would be reference-counted at every call.
+_SQUARE, _U, _INSIDE, _WEIGHT = range(4)
 
 
-def _polynomial(function: np.ufunc, degree: int) -> tuple[np.float32, ...]:
+def _polynomial(function: Callable[[Array], Array], degree: int) -> tuple[np.float32, ...]:
     """Coefficients, highest first, of the Chebyshev interpolant on 0..1."""
     interpolant = np.polynomial.Chebyshev.interpolate(function, degree, domain=[0, 1])
     return tuple(interpolant.convert(kind=np.polynomial.Polynomial).coef[::-1].astype(_f))
@@ -45,8 +44,8 @@ def _circular_factor(u: Array) -> Array:
     return 2 / np.pi * (np.arccos(u) - u * np.sqrt(1 - u**2)) / (1 - u) ** 1.5
 
 
-# Both are within 2e-7 of their functions. Calls to libm would stop the loops from vectorising.
-_HALVING = _polynomial(lambda x: 2 ** (1 - x), 5)
+# Their relative errors are under 4e-6. Calls to libm would stop the loops from vectorising.
+_HALVING = _polynomial(lambda x: 2 ** (1 - x), 4)
 _CIRCULAR_FACTOR = _polynomial(_circular_factor, 6)
 
 
@@ -80,8 +79,8 @@ def kernel_entropies(
     triangular   1 - u where u < 1
     ===========  ===================================================
 
-    Heaviside counts are exact; the other kernels are summed in single precision, which moves an
-    entropy by less than 1e-5. A frame that is constant, not finite or too short gives NaN.
+    Heaviside counts are exact; the other kernels are summed in single precision, which typically
+    moves an entropy by 1e-6. A frame that is constant, not finite or too short gives NaN.
     """
     check_embedding(dimension, delay)
     if not radius > 0:
@@ -107,7 +106,7 @@ def kernel_entropies(
 
 def _mean_log_share(similarities: Array) -> Array:
     """A vector's match with itself counts, as 1."""
-    return np.log((1 + similarities) / similarities.shape[-1]).mean(axis=-1)
+    return np.log(1 + similarities).mean(axis=-1) - np.log(similarities.shape[-1])
 
 
 def _similarities(rows: Array, dimension: int, delay: int, radius: float, codes: Array) -> Array:
@@ -127,48 +126,80 @@ def _sum_kernels(
     """Visit each pair once, as (i, i + step) around a ring, so that all loops are equally long."""
     n = order.shape[1]
     padded = (n + _LANES - 1) // _LANES * _LANES
-    ring = np.zeros(((dimension + 2) // 3 * 3, n + padded))
-    pairs = np.empty((3, padded), np.float32)
+    # Distances take three coordinates a pass; those that the dimension lacks stay zero.
+    shape = (dimension + 2) // 3 * 3, n + padded
+    exact, rough = np.zeros(shape), np.zeros(shape, np.float32)
+    pairs = np.zeros((4, padded), np.float32)
     for row in range(len(rows)):
         for axis in range(dimension):
             for i in range(n):
-                ring[axis, i] = ring[axis, n + i] = rows[row, order[row, i] + axis * delay]
+                value = rows[row, order[row, i] + axis * delay]
+                exact[axis, i] = exact[axis, n + i] = value
+                rough[axis, i] = rough[axis, n + i] = value / radius
         as_first = np.zeros((len(codes), padded), np.float32)
         as_second = np.zeros((len(codes), n + padded), np.float32)
+        reach = _reach(exact[0][:n], radius)
         for step in range(1, n // 2 + 1):
-            n_pairs = step if 2 * step == n else n  # Half way round, each pair comes up twice.
-            any_inside = _distances(ring, step, n_pairs, radius, pairs[_U], pairs[_INSIDE])
-            for index in range(len(codes)):
-                if any_inside or _GAUSSIAN <= codes[index] <= _LAPLACIAN:
-                    first, second = as_first[index], as_second[index][step:]
-                    _add_kernel(codes[index], _f(radius), pairs, first, second)
-        for index in range(len(codes)):
+            if step <= reach:
+                _near_distances(exact, step, radius, pairs)
+            else:
+                _far_distances(rough, step, pairs)
+            # Half way round, each pair comes up twice.
+            _finish_distances(step if 2 * step == n else n, pairs)
+            for k in range(len(codes)):
+                if _GAUSSIAN <= codes[k] <= _LAPLACIAN:
+                    _add_decay(codes[k], _f(radius), pairs, as_first[k], as_second[k][step:])
+                elif step <= reach:
+                    _add_bounded(codes[k], _f(radius), pairs, as_first[k], as_second[k][step:])
+        for k in range(len(codes)):
             for i in range(n):
-                total = as_first[index, i] + as_second[index, i] + as_second[index, n + i]
-                sums[row, index, order[row, i]] = total
+                total = as_first[k, i] + as_second[k, i] + as_second[k, n + i]
+                sums[row, k, order[row, i]] = total
+
+
+@compiled
+def _reach(ordered: Array, radius: float) -> int:
+    """The most places by which two sorted values within ``radius`` of each other lie apart."""
+    reach = 0
+    for i in range(len(ordered)):
+        while i + reach + 1 < len(ordered) and ordered[i + reach + 1] - ordered[i] <= radius:
+            reach += 1
+    return reach
 
 
 @vectorised
-def _distances(
-    ring: Array, step: int, n_pairs: int, radius: float, u: Array, inside: Array
-) -> bool:
-    """Fill ``u``, and ``inside`` with the Heaviside kernel. True if any of that is 1."""
-    # Three coordinates a pass, so the usual dimensions take one. The ring is padded with zeros.
+def _near_distances(ring: Array, step: int, radius: float, pairs: Array) -> None:
+    """u^2 and the Heaviside kernel, in double precision because kernels jump at the radius."""
+    scale = 1 / radius**2
     for axis in range(0, len(ring), 3):
         x, y, z = ring[axis], ring[axis + 1], ring[axis + 2]
         next_x, next_y, next_z = x[step:], y[step:], z[step:]
-        for i in range(len(u)):
+        for i in range(pairs.shape[1]):
             dx, dy, dz = abs(x[i] - next_x[i]), abs(y[i] - next_y[i]), abs(z[i] - next_z[i])
-            near = _ONE if (dx <= radius) & (dy <= radius) & (dz <= radius) else _ZERO
-            u[i] = _f(dx * dx + dy * dy + dz * dz) + (u[i] if axis else _ZERO)
-            inside[i] = near * inside[i] if axis else near
-    for i in range(n_pairs, len(u)):
-        u[i], inside[i] = _FAR, _ZERO
-    scale, matches = _f(1 / radius), _ZERO
-    for i in range(len(u)):
-        u[i] = np.sqrt(u[i]) * scale
-        matches += inside[i]
-    return matches > 0
+            square = _f((dx * dx + dy * dy + dz * dz) * scale)
+            inside = _ONE if (dx <= radius) & (dy <= radius) & (dz <= radius) else _ZERO
+            pairs[_SQUARE, i] = square + pairs[_SQUARE, i] if axis else square
+            pairs[_INSIDE, i] = inside * pairs[_INSIDE, i] if axis else inside
+
+
+@vectorised
+def _far_distances(ring: Array, step: int, pairs: Array) -> None:
+    """u^2 of pairs that all lie outside the radius, from coordinates in radii."""
+    for axis in range(0, len(ring), 3):
+        x, y, z = ring[axis], ring[axis + 1], ring[axis + 2]
+        next_x, next_y, next_z = x[step:], y[step:], z[step:]
+        for i in range(pairs.shape[1]):
+            dx, dy, dz = x[i] - next_x[i], y[i] - next_y[i], z[i] - next_z[i]
+            square = dx * dx + dy * dy + dz * dz
+            pairs[_SQUARE, i] = square + pairs[_SQUARE, i] if axis else square
+
+
+@vectorised
+def _finish_distances(n_pairs: int, pairs: Array) -> None:
+    for i in range(pairs.shape[1]):
+        pairs[_U, i] = np.sqrt(pairs[_SQUARE, i])
+    for i in range(n_pairs, pairs.shape[1]):
+        pairs[_SQUARE, i], pairs[_U, i], pairs[_INSIDE, i] = _FAR, _FAR, _ZERO
 
 
 @vectorised
@@ -180,26 +211,25 @@ def _horner(coefficients: tuple[np.float32, ...], x: np.float32) -> np.float32:
 
 
 @vectorised
-def _decay(x: np.float32) -> np.float32:
-    """exp(-x) for x >= 0, and exactly 0 where slow subnormal numbers would begin."""
-    halvings = min(x * _f(1 / np.log(2)), _f(126))
-    whole = np.int32(halvings)
-    power = np.int32((126 - whole) << 23).view(np.float32)
-    return power * _horner(_HALVING, halvings - _f(whole))
+def _add_decay(code: int, radius: np.float32, pairs: Array, first: Array, second: Array) -> None:
+    """Add a kernel of the form exp(-rate * u), or of u^2, to the sums of each pair's vectors."""
+    source = _SQUARE if code == _GAUSSIAN else _U
+    rate = _f((0.1 if code == _GAUSSIAN else 1 if code == _LAPLACIAN else 0.5 / radius) / np.log(2))
+    for i in range(len(first)):
+        # 2^-126 comes out as exactly 0, so slow subnormal numbers never arise.
+        halvings = min(rate * pairs[source, i], _f(126))
+        whole = np.int32(halvings)
+        power = np.int32((126 - whole) << 23).view(np.float32)
+        weight = power * _horner(_HALVING, halvings - _f(whole))
+        first[i] += weight
+        second[i] += weight
 
 
 @vectorised
-def _add_kernel(code: int, radius: np.float32, pairs: Array, first: Array, second: Array) -> None:
-    """Add each pair's kernel to the sums of both its vectors."""
+def _add_bounded(code: int, radius: np.float32, pairs: Array, first: Array, second: Array) -> None:
+    """Add a kernel that ends at the radius to the sums of both vectors of each pair."""
     n = len(first)
-    if code == _GAUSSIAN:
-        for i in range(n):
-            pairs[_WEIGHT, i] = _decay(_f(0.1) * pairs[_U, i] * pairs[_U, i])
-    elif code in (_EXPONENTIAL, _LAPLACIAN):
-        rate = _ONE if code == _LAPLACIAN else _f(0.5) / radius
-        for i in range(n):
-            pairs[_WEIGHT, i] = _decay(rate * pairs[_U, i])
-    elif code == _CIRCULAR:
+    if code == _CIRCULAR:
         for i in range(n):
             u = min(pairs[_U, i], _ONE)
             pairs[_WEIGHT, i] = (_ONE - u) * np.sqrt(_ONE - u) * _horner(_CIRCULAR_FACTOR, u)

@@ -69,6 +69,6 @@ def _count_returns(samples: Array, delay: int, radius: float, counts: Array) -> 
                 states[i] = _RETURNED if returning else _AWAY if leaving else states[i]
                 returns = np.int32(returns + returning)
             counts[time] += returns
-            pending -= returns
+            pending -= int(returns)
             if pending == 0:
                 break
