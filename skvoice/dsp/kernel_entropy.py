@@ -127,16 +127,16 @@ def _sum_kernels(
     n = order.shape[1]
     padded = (n + _LANES - 1) // _LANES * _LANES
     # Distances take three coordinates a pass; those that the dimension lacks stay zero.
-    shape = (dimension + 2) // 3 * 3, n + padded
-    exact, rough = np.zeros(shape), np.zeros(shape, np.float32)
-    pairs = np.zeros((4, padded), np.float32)
+    n_axes = (dimension + 2) // 3 * 3
+    exact = _aligned_zeros(n_axes, 4 * padded).view(np.float64)
+    rough, pairs = _aligned_zeros(n_axes, 2 * padded), _aligned_zeros(np.int64(4), padded)
     for row in range(len(rows)):
         for axis in range(dimension):
             for i in range(n):
                 value = rows[row, order[row, i] + axis * delay]
                 exact[axis, i] = exact[axis, n + i] = value
                 rough[axis, i] = rough[axis, n + i] = value / radius
-        as_first = np.zeros((len(codes), padded), np.float32)
+        as_first = _aligned_zeros(len(codes), padded)
         as_second = np.zeros((len(codes), n + padded), np.float32)
         reach = _reach(exact[0][:n], radius)
         for step in range(1, n // 2 + 1):
@@ -155,6 +155,14 @@ def _sum_kernels(
             for i in range(n):
                 total = as_first[k, i] + as_second[k, i] + as_second[k, n + i]
                 sums[row, k, order[row, i]] = total
+
+
+@compiled
+def _aligned_zeros(n_rows: int, length: int) -> Array:
+    """Single-precision zeros that start on a cache line, so no SIMD load straddles two."""
+    spare = np.zeros(n_rows * length + 16, np.float32)
+    start = (64 - np.int64(spare.ctypes.data) % 64) // 4
+    return spare[start : start + n_rows * length].reshape(n_rows, length)
 
 
 @compiled
