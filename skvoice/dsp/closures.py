@@ -17,6 +17,7 @@ from .pitch import Pitch
 
 _HOP_SECONDS = 0.005
 _LEVEL_SECONDS = 0.03
+_POLARITY_SECONDS = 30.0
 _TRACT_HERTZ = 490.0
 _QUADRATURE_HERTZ = 2000.0
 _QUADRATURE_SECONDS = 0.004
@@ -46,20 +47,21 @@ def find_closures(samples: Array, rate: float, pitch: Pitch) -> Closures:
     where in each cycle to look, and the closure is the peak of the prediction residual there.
     That wave follows the local pitch here, so intonation neither drops nor doubles a cycle.
     """
-    samples = np.array(samples, dtype=np.float64)
-    times = np.arange(len(samples)) / rate
-    voiced = np.isfinite(pitch.at(times))
+    samples = np.require(samples, np.float64, ["C", "W"])
+    voiced = np.isfinite(pitch.at(np.arange(len(samples)) / rate))
     if not voiced.any():
         return Closures(np.empty(0, np.intp), np.empty(0), 1.0)
     known = np.isfinite(pitch.f0)
     f0 = _cycle_rates(samples, rate, pitch.times[known], pitch.f0[known])
-    periods = rate / np.interp(times, pitch.times[known], f0)
+    periods = rate / np.interp(np.arange(len(samples)), pitch.times[known] * rate, f0)
     residual = _levelled_residual(samples, samples, rate)
-    polarity = _polarity(samples, residual, voiced, rate)
-    phase = _fundamental_phase(polarity * samples, periods)
+    opening = slice(voiced.argmax() + round(_POLARITY_SECONDS * rate))
+    polarity = _polarity(samples[opening], residual[opening], voiced[opening], rate)
+    residual *= polarity
+    phase = _fundamental_phase(samples, periods)
     instants = np.concatenate(
         [
-            run.start + _one_peak_per_cycle(polarity * residual[run], phase[run])
+            run.start + _one_peak_per_cycle(residual[run], phase[run])
             for (run,) in scipy.ndimage.find_objects(scipy.ndimage.label(voiced)[0])
         ]
     )

@@ -1,10 +1,15 @@
 """The measures for which voice clinics have norms, as Praat computes them."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
 import parselmouth
 
+from ..dsp.arrays import ratio
 from ..dsp.cpps import PRAAT_VERSIONS, cpps
 from ..dsp.long_term_spectrum import slope_and_tilt
 from .base import Family
@@ -12,32 +17,19 @@ from .measures import Measure, Value
 from .parameters import check_choice
 from .voice import Voice, shared
 
-CPPS = Measure(
+_measure = partial(
+    Measure, unit="dB", level="recording", source="Maryn and Weenink 2015", definition="source"
+)
+CPPS = _measure(
     "cpps",
     "Smoothed cepstral peak prominence: how clearly the harmonics stand out; low in dysphonia",
-    unit="dB",
-    level="recording",
-    source="Maryn and Weenink 2015",
-    definition="source",
     band=5000,
 )
-SLOPE = Measure(
-    "ltas_slope",
-    "Level above 1 kHz against the level below, in the long-term spectrum",
-    unit="dB",
-    level="recording",
-    source="Maryn and Weenink 2015",
-    definition="source",
-    band=10000,
+SLOPE = _measure(
+    "ltas_slope", "Level above 1 kHz against the level below, in the long-term spectrum", band=10000
 )
-TILT = Measure(
-    "ltas_tilt",
-    "Fall of the straight line through the long-term spectrum; noise flattens it",
-    unit="dB",
-    level="recording",
-    source="Maryn and Weenink 2015",
-    definition="source",
-    band=10000,
+TILT = _measure(
+    "ltas_tilt", "Fall of the line through the long-term spectrum; noise flattens it", band=10000
 )
 
 
@@ -76,14 +68,19 @@ class ClinicalFeatures(PraatFamily):
 
     def _compute(self, name: str, voice: Voice) -> Value:
         if name == "cpps":
-            return cpps(_sound(voice), praat_version=self.praat_version)
+            each = np.array(
+                [cpps(part, praat_version=self.praat_version) for part in _parts(voice)]
+            )
+            return float(ratio(np.nansum(each), np.isfinite(each).sum()))
         return _slope_and_tilt(voice)[name == "ltas_tilt"]
 
 
-def _sound(voice: Voice) -> Any:
-    return parselmouth.Sound(voice.samples, voice.rate)
+def _parts(voice: Voice) -> Iterator[Any]:
+    """A minute at a time: Praat transforms a sound whole, in many times its own memory."""
+    for part in np.array_split(voice.samples, math.ceil(len(voice.samples) / voice.rate / 60)):
+        yield parselmouth.Sound(part, voice.rate)
 
 
 @shared
 def _slope_and_tilt(voice: Voice) -> tuple[float, float]:
-    return slope_and_tilt(_sound(voice))
+    return slope_and_tilt(_parts(voice))

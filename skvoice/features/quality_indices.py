@@ -131,7 +131,7 @@ class _Sample:
         if name == "gne":
             return {name: gne_maximum(self.sound)}
         if name in ("slope", "tilt"):
-            return dict(zip(("slope", "tilt"), slope_and_tilt(self.sound), strict=True))
+            return dict(zip(("slope", "tilt"), slope_and_tilt([self.sound]), strict=True))
         if name in ("hfno", "hnrd", "h1_h2"):
             return frame_measures(self.sound)
         return (abi_periodicity if self.index == "abi" else avqi_periodicity)(self.sound)

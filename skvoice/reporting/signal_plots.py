@@ -20,6 +20,7 @@ from ..dsp.glottal_flow import glottal_source
 from ..dsp.information import first_information_minimum
 from ..dsp.modulation import modulation_spectrum
 from ..dsp.sifting import sift
+from ..features.glottal import GlottalFeatures
 from ..features.parameters import check_number
 from ..features.periodicity import pitch_of
 from ..features.voice import Voice
@@ -237,6 +238,7 @@ class GlottalFlowDisplay(_SignalDisplay):
         ax: Axes | None = None,
     ) -> Self:
         """The pulses that ``GlottalFeatures`` describes, in the excerpt around ``time``."""
+        GlottalFeatures(pitch_range=pitch_range).fit()  # Checks the range.
         subject = read_subject(recording, channel, _RATE)
         voice = subject.voice
         times, samples = _excerpt(voice, time, duration)

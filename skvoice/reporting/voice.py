@@ -30,6 +30,8 @@ _MOST_CLIPPED = 0.001
 _SHORTEST_SECONDS = 1.0
 _LEAST_BANDWIDTH = 10000
 _LOUDEST_BACKGROUND = -30.0
+# Less than this may be only the onset and decay of a vowel.
+_LEAST_PAUSE_SECONDS = 0.3
 
 
 class Check(NamedTuple):
@@ -102,7 +104,7 @@ def _rows(recording: Recording, pitch: Pitch) -> list[Row]:
 def _checks(subject: Subject) -> list[Check]:
     whole, voice = subject.recording, subject.voice
     clipped, seconds = clipped_share(voice.recorded.samples), voice.recorded.duration
-    noise = background_noise(whole.samples, whole.rate)
+    noise = background_noise(whole.samples, whole.rate, least_pause=_LEAST_PAUSE_SECONDS)
     has_pauses = bool(np.isfinite(noise))
     return [
         Check(

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import parselmouth
 import pytest
 import soundfile
 import soxr
 
 from skvoice import ClinicalFeatures, VoiceQualityIndices
+from skvoice.dsp.cpps import cpps
+from skvoice.dsp.long_term_spectrum import slope_and_tilt
 from skvoice.dsp.quality_indices import ABI, AVQI_V2, AVQI_V3
 from skvoice.features.problems import BandwidthWarning
 from tests.features.praat import in_parselmouth, in_praat, needs_praat
@@ -138,3 +141,13 @@ def test_a_sound_too_short_for_praats_ltas_still_has_a_slope():
 def test_an_unknown_praat_version_is_named():
     with pytest.raises(ValueError, match=r"praat_version must be one of \['6.3', '6.1'\]"):
         ClinicalFeatures(praat_version="7").fit()
+
+
+def test_a_long_recording_in_parts_is_the_recording_whole():
+    rate = 20000
+    # An odd length, so that the frames meet each copy at another phase.
+    samples = np.concatenate([np.tile(sustained(snr, 1.00065, rate), 31) for snr in (30, 15)])
+    samples += 0.001 * noise(len(samples) / rate, rate=rate)
+    whole = parselmouth.Sound(samples, rate)
+    found = summary(ClinicalFeatures(), samples, rate)
+    np.testing.assert_allclose(found, [cpps(whole), *slope_and_tilt([whole])], atol=0.05)
