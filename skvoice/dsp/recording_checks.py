@@ -9,7 +9,6 @@ _PEAK_TOLERANCE = 1e-4
 _CLIPPED_RUN = 3
 _WINDOW_SECONDS = 0.02
 _PAUSE_DECIBELS = -15.0
-_LEAST_PAUSE_WINDOWS = 5
 
 
 def level(samples: npt.ArrayLike) -> float:
@@ -39,23 +38,23 @@ def clipped_share(samples: npt.ArrayLike) -> float:
     return float(clipped / len(signal))
 
 
-def background_noise(samples: npt.ArrayLike, rate: float) -> float:
+def background_noise(samples: npt.ArrayLike, rate: float, *, least_pause: float = 0.1) -> float:
     """The level of the pauses relative to the voice, in dB: -40 is a quiet room.
 
     Of the 20 ms windows that are not digital silence, the voice is the median of those within
     15 dB of the loudest twentieth. Pauses are 15 dB or more under the voice, and their level is the
-    median of the quieter half. NaN with under 0.1 s of pauses, as in a vowel that was cut out:
-    noise in the room cannot then be told from noise in the voice.
+    median of the quieter half. NaN with under ``least_pause`` seconds of pauses, as in a vowel that
+    was cut out: noise in the room cannot then be told from noise in the voice.
     """
     signal, window = _full_scale(samples), max(2, round(_WINDOW_SECONDS * rate))
     windows = signal[: len(signal) // window * window].reshape(-1, window)
     powers = windows[np.ptp(windows, axis=1) > 0].var(axis=1)
-    if len(powers) <= _LEAST_PAUSE_WINDOWS:
+    if not len(powers):
         return np.nan
     drop = 10 ** (_PAUSE_DECIBELS / 10)
     voice = np.median(powers[powers >= drop * np.quantile(powers, 0.95)])
     pauses = powers[powers <= drop * voice]
-    if len(pauses) < _LEAST_PAUSE_WINDOWS:
+    if len(pauses) < max(1, round(least_pause / _WINDOW_SECONDS)):
         return np.nan
     return float(10 * np.log10(np.quantile(pauses, 0.25) / voice))
 

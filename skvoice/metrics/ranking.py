@@ -42,10 +42,12 @@ def equal_error_threshold(y_true: Any, y_score: Any, *, pos_label: Any = None) -
 def roc(positive: Array, scores: Array, weights: Array) -> tuple[Array, Array]:
     """False-alarm and hit rates from (0, 0) to (1, 1), as the threshold passes each score."""
     order, starts = _levels(-scores)
+    ordered, ends = weights.take(order, axis=1), np.append(starts, len(order))
 
     def rates(members: Array) -> Array:
-        passed = np.add.reduceat((weights * members)[:, order], starts, axis=1).cumsum(axis=1)
-        return ratio(np.pad(passed, ((0, 0), (1, 0))), passed[:, -1:])
+        passed = np.zeros((len(weights), len(order) + 1))
+        np.cumsum(ordered * members[order], axis=1, out=passed[:, 1:])
+        return ratio(passed.take(ends, axis=1), passed[:, -1:])
 
     return rates(~positive), rates(positive)
 

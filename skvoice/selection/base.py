@@ -3,7 +3,6 @@
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -11,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..dsp.arrays import Array
+from ..frames.cells import holds_cells
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -38,9 +38,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return X, y
 
     def _refuse_frames(self, X: Any) -> None:
-        first = X.iloc[:1].to_numpy() if isinstance(X, pd.DataFrame) else X
-        is_table_of_objects = isinstance(first, np.ndarray) and first.dtype == object
-        if is_table_of_objects and any(isinstance(cell, pd.DataFrame) for cell in first[:1].flat):
+        if holds_cells(X):
             name = type(self).__name__
             raise ValueError(
                 f"{name} takes one row of numbers per recording, and got frames. Select among "

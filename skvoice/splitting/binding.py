@@ -6,6 +6,7 @@ it make of them. So it is given all of those sets, and tells them apart by their
 """
 
 import copy
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -18,8 +19,6 @@ from sklearn.utils import check_consistent_length
 
 from ..dsp.arrays import Array
 from .folds import Split, UpToKFold, class_codes, shared_speakers
-
-_RELEASING = "releasing"
 
 
 class Rows(NamedTuple):
@@ -59,7 +58,10 @@ def disjoint_splits(splitter: Any, rows: Rows, owner: str) -> list[Split]:
     """The splitter's folds, or a ValueError that names their owner if one splits a speaker."""
     positions = np.arange(len(rows.labels))
     splits = []
-    for train, test in splitter.split(positions[:, None], rows.labels, rows.speakers):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # Checked below.
+        proposed = list(splitter.split(positions[:, None], rows.labels, rows.speakers))
+    for train, test in proposed:
         try:
             train, test = positions[train], positions[test]
         except IndexError as error:
@@ -138,17 +140,18 @@ class BoundSplitter:
             )
         return matches[0]
 
-    def __deepcopy__(self, memo: dict[Any, Any]) -> Any:
-        return self.cv if _RELEASING in memo else self
+    def retire(self) -> None:
+        """Forget the speakers. From now on a copy or pickle of this is the user's own ``cv``."""
+        self.possible, self._splits = [], []
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return self if self.possible else self.cv
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return super().__reduce_ex__(protocol) if self.possible else (copy.copy, (self.cv,))
 
     def __repr__(self) -> str:
         return repr(self.cv)
-
-
-def released(model: Any) -> Any:
-    """A copy with the user's own ``cv`` back in every place, fitted sub-estimators included."""
-    memo: dict[Any, Any] = {_RELEASING: True}
-    return copy.deepcopy(model, memo)
 
 
 def _length(X: Any) -> int:

@@ -1,5 +1,6 @@
 """Bringing the speakers to every splitter inside an estimator."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any
@@ -11,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from .binding import BoundSplitter, Rows, released
+from .binding import BoundSplitter, Rows
 
 # The sets of rows that can reach the named step. It raises if they cannot be known.
 Reach = Callable[[str], list[Rows]]
@@ -50,7 +51,9 @@ def fit_with_speakers(estimator: Any, X: Any, y: Any, groups: Any) -> Any:
     binder = _Binder(model, y, groups)
     with config_context(enable_metadata_routing=False):
         model.fit(X, y, **binder.fit_parameters)
-    return released(model) if binder.has_bound else model
+    for splitter in binder.splitters:
+        splitter.retire()
+    return copy.deepcopy(model) if binder.splitters else model
 
 
 def check_reach(estimator: Any, y: Any, groups: Any) -> None:
@@ -97,7 +100,7 @@ class _Binder:
     """Walks an unfitted clone, and puts a :class:`BoundSplitter` in place of each ``cv``."""
 
     def __init__(self, model: Any, y: Any, groups: Any) -> None:
-        self.has_bound = False
+        self.splitters: list[BoundSplitter] = []
         self.fit_parameters: dict[str, Any] = {}
         speakers = np.arange(len(y)) if groups is None else np.asarray(groups).ravel()
         self._rows = Rows(np.asarray(y), speakers)
@@ -165,7 +168,7 @@ class _Binder:
                     cv if getattr(cv, "possible", None) is possible else bound(cv) for cv in values
                 ]
                 splitters += values
-        self.has_bound = True
+        self.splitters += splitters
         if getattr(step, "resource", None) == "n_samples":
             return partial(_refuse, f"{name} fits it on random subsets of the rows", name)
         inner = cache(lambda: [rows for each in splitters for rows in each.training_rows()])

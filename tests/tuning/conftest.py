@@ -1,0 +1,3 @@
+from tests.evaluation.conftest import corpus, log
+
+__all__ = ["corpus", "log"]
