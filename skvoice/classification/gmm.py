@@ -34,7 +34,7 @@ class GMMGradeClassifier(ClassifierMixin, BaseEstimator):
     covariance_type : As in ``GaussianMixture``.
     reg_covar : Added to each variance of the standardised columns.
     adapt : Fit one background mixture to all frames and adapt its means and weights to each
-        grade, so that a rare grade borrows from the others.
+        grade, so that a grade with few frames borrows from the others.
     relevance : With ``adapt``, the number of frames that moves a component halfway.
     cv : The inner folds.
     max_iter, random_state : As in ``GaussianMixture``.

@@ -105,25 +105,26 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(int)]
 
+    def voting_table(self, X: Any) -> Any:
+        """The columns of ``X`` that vote, as a DataFrame or a 2-D array."""
+        if isinstance(X, pd.DataFrame):
+            names = list(X if self.columns is None else self.columns)
+            if absent := [name for name in names if name not in X]:
+                raise ValueError(f"X has no column {absent[0]!r}; name some of {list(X)}.")
+            return X[names]
+        is_list = isinstance(X, list | tuple)
+        if is_list and all(isinstance(row, list | tuple | np.ndarray) for row in X):
+            X = pd.DataFrame(map(list, X)).to_numpy()  # NumPy would unpack the recordings.
+        elif is_list or getattr(X, "ndim", 2) == 1:
+            raise ValueError(
+                "X must be a table with a column per vowel. Reshape your data with "
+                "skvoice.datasets.vowel_table."
+            )
+        return check_array(X, dtype=None, ensure_all_finite=False)
+
     def _columns(self, X: Any, reset: bool) -> list[Any]:
         """``X`` as tables of one column."""
-        if isinstance(X, list | tuple) and all(
-            isinstance(row, list | tuple | np.ndarray) for row in X
-        ):
-            X = pd.DataFrame(
-                map(list, X)
-            ).to_numpy()  # NumPy would unpack recordings that are arrays.
-        if not isinstance(X, pd.DataFrame):
-            if isinstance(X, pd.Series | list) or getattr(X, "ndim", 2) == 1:
-                raise ValueError(
-                    "X must be a table with a column per vowel. Reshape your data with "
-                    "skvoice.datasets.vowel_table."
-                )
-            X = check_array(X, dtype=None, ensure_all_finite=False)
-        elif self.columns is not None:
-            if absent := [name for name in self.columns if name not in X]:
-                raise ValueError(f"X has no column {absent[0]!r}; name some of {list(X)}.")
-            X = X[list(self.columns)]
+        X = self.voting_table(X)
         validate_data(self, X, skip_check_array=True, reset=reset)
         cut = X.iloc if isinstance(X, pd.DataFrame) else X
         return [cut[:, [j]] for j in range(X.shape[1])]

@@ -21,8 +21,9 @@ Criterion = Callable[[list[int], list[int]], Array]
 
 
 class FloatingSelector(Selector):
-    """Add the best column, then drop columns for as long as that beats every smaller subset so far.
+    """Add the best column, then drop older ones for as long as that improves the score.
 
+    A drop must also beat every subset of the smaller size so far, so the search ends.
     A subset is scored in inner speaker-disjoint folds, by default by the accuracy of the nearest
     neighbour. Its distances are Euclidean, so standardise first. A gap counts as its column's
     median. The lowest position wins a tie.
