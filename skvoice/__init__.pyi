@@ -34,6 +34,7 @@ from .features.nonlinear import NonlinearFeatures as NonlinearFeatures
 from .features.phonation import PhonationFeatures as PhonationFeatures
 from .features.quality_indices import VoiceQualityIndices as VoiceQualityIndices
 from .features.spectral import SpectralFeatures as SpectralFeatures
+from .features.steadiness import SteadinessFeatures as SteadinessFeatures
 from .features.tremor import TremorFeatures as TremorFeatures
 from .features.vowel_space import VowelSpace as VowelSpace
 from .features.wavelet import WaveletFeatures as WaveletFeatures

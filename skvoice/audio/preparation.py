@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dsp.arrays import resample
-from ..dsp.silence import sounding_span
+from ..dsp.silence import sounding_rms, sounding_span
 from .recording import SHORTEST_SECONDS, AudioError, Recording
 
 
@@ -44,5 +44,5 @@ def condition(part: Recording, *, analysis_rate: float | None, normalize: bool) 
     peak = max(samples.max(), -samples.min())
     samples /= peak
     samples = resample(samples, part.rate, rate)
-    samples *= 1 / np.sqrt(samples @ samples / len(samples)) if normalize else peak
+    samples *= 1 / sounding_rms(samples, rate) if normalize else peak
     return Recording(samples, rate)

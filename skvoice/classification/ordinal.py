@@ -49,12 +49,14 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Array:
         """Each grade's probability, in the order of ``classes_``."""
-        below = expit(np.array([-np.inf, *self.thresholds_, np.inf]) - self._severity(X)[:, None])
+        severity = self._severity(X)[:, None]
+        below = expit(np.array([-np.inf, *self.thresholds_, np.inf]) - severity)
         return np.diff(below)[:, self.ranks_]
 
     def predict(self, X: Any) -> Array:
         """The grade, which never falls as the severity rises."""
-        ranks = np.searchsorted(self.cuts_, self._severity(X))
+        severity = self._severity(X)
+        ranks = np.searchsorted(self.cuts_, severity)
         return self.classes_[np.argsort(self.ranks_)[ranks]]
 
     def _severity(self, X: Any) -> Array:

@@ -55,10 +55,10 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose the columns and fit. Rows that are all NaN are left out."""
-        splitter, speakers = resolve_cv(self.cv, y, groups)
         dtype = y.dtype if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype) else None
         y = checked_labels(self, y)
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        splitter, speakers = resolve_cv(self.cv, y, groups)
         measured = np.isfinite(X).any(axis=1)
         X, y, speakers = X[measured], y[measured], speakers[measured]
         self.classes_ = np.unique(y)

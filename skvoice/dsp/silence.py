@@ -33,6 +33,13 @@ def sounding_span(samples: Array, rate: float) -> tuple[int, int]:
     )
 
 
+def sounding_rms(samples: Array, rate: float) -> float:
+    """RMS of a mean-free signal, without counting the time of any digital silence in it."""
+    block = round(_WINDOW_SECONDS * rate)
+    silent = silent_frames(samples, np.arange(0, len(samples) - block, block), block)
+    return float(np.sqrt(samples @ samples / (len(samples) - block * silent.sum())))
+
+
 @compiled
 def _constant_runs(samples: Array) -> tuple[int, int]:
     head = tail = 1

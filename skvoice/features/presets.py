@@ -4,23 +4,51 @@ from collections.abc import Callable
 from typing import Any
 
 from .base import Family, PitchedFamily
+from .bicepstrum import BicepstrumFeatures
+from .cepstral_coefficients import CepstralCoefficients
+from .cepstral_peak import CepstralPeakFeatures
+from .clinical import ClinicalFeatures
 from .discovery import single_recording_families
+from .emd import EMDFeatures
+from .glottal import GlottalFeatures
+from .kernel_entropy import KernelEntropy
+from .noise import NoiseFeatures
+from .nonlinear import NonlinearFeatures
 from .parameters import check_names
+from .phonation import PhonationFeatures
+from .spectral import SpectralFeatures
+from .steadiness import SteadinessFeatures
+from .tremor import TremorFeatures
 
 PAPERS_PITCH_RANGE = (75, 600)
 
 
 def _default() -> list[Family]:
-    from .phonation import PhonationFeatures
-
-    return [PhonationFeatures()]
+    """What the recommended recipes use; docs/results.md has the evidence."""
+    narrowband: dict[str, Any] = {"analysis_rate": 8000}
+    phonation = ["f0", "jitter_local", "shimmer_local", "hnr", "jitter_frame", "shimmer_frame"]
+    families = [
+        PhonationFeatures(measures=phonation),
+        SteadinessFeatures(),
+        SpectralFeatures(measures=["sdbm"]),
+        NoiseFeatures(measures=["nne", "gne", "ssd", "hnr_yumoto"], max_frequency=4000),
+        CepstralPeakFeatures(measures=["ucpp", "pecm"], **narrowband),
+        EMDFeatures(measures=["imf_cpp_db"]),
+        BicepstrumFeatures(measures=["hcbcer"]),
+        CepstralCoefficients(
+            measures=["mfcc"], first_coefficient=1, n_coefficients=12, **narrowband
+        ),
+        KernelEntropy(measures=["apen_triangular"], **narrowband),
+    ]
+    for family in families:
+        # Percentiles ignore a vowel's length, and how much of its onset was recorded.
+        family.statistics = ("median", "p10", "p90", "iqr")
+    # A microphone's phase shifts the glottal measures, but hardly their spread.
+    glottal = ["gq_closed", "gci_discontinuity", "h1_h2"]
+    return [*families, GlottalFeatures(measures=glottal, statistics=["iqr"], **narrowband)]
 
 
 def _clinical() -> list[Family]:
-    from .clinical import ClinicalFeatures
-    from .phonation import PhonationFeatures
-    from .tremor import TremorFeatures
-
     clinical = ClinicalFeatures()
     praat = ["f0", "jitter_local", "jitter_rap", "jitter_ppq5", "shimmer_local", "shimmer_db"]
     praat += ["shimmer_apq11", "hnr", "fluf"]
@@ -41,11 +69,6 @@ def _mekyska() -> list[Family]:
 
 
 def _orozco() -> list[Family]:
-    from .cepstral_coefficients import CepstralCoefficients
-    from .noise import NoiseFeatures
-    from .nonlinear import NonlinearFeatures
-    from .phonation import PhonationFeatures
-
     classical: dict[str, Any] = {"frame_duration": 0.04, "hop_duration": 0.02}
     pitched = classical | {"pitch_range": PAPERS_PITCH_RANGE}
     families = [

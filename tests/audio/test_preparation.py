@@ -44,6 +44,11 @@ def test_any_gain_gives_unit_rms(gain):
     assert len(samples) == RATE
 
 
+def test_a_dropout_does_not_change_the_scale():
+    gapped = prepared(np.concatenate([VOICE, np.zeros(RATE), VOICE])).samples
+    np.testing.assert_allclose(gapped[: len(VOICE)], prepared(VOICE).samples, atol=1e-9)
+
+
 def test_calibrated_level_is_kept_on_request():
     assert prepared(sine(200, amplitude=0.1), normalize=False).samples.max() == pytest.approx(0.1)
 

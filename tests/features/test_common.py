@@ -103,14 +103,17 @@ def test_gain_offset_and_padding_change_nothing(kind, changed):
 
 
 def test_the_sample_rate_changes_little(kind):
-    """Within 3 % of a value, plus half the deviation between frames where there are frames."""
+    """Within 3 % of a value, plus half the deviation between frames where there are frames.
+
+    bcpii counts the signs of an unwrapped phase, which jumps: its documented tolerance is 10 %.
+    """
     original = vowel(25, 131, 1.1, rate=50000)
     original = soxr.resample(soxr.resample(original, 50000, 22050), 22050, 50000)
     versions = [(soxr.resample(original, 50000, rate), rate) for rate in (22050, 44100, 50000)]
     found = table(kind, *versions, statistics=["mean", "std"])
     for column in (name for name in found if not name.endswith("__std")):
         spread = found[column.replace("__mean", "__std")][2] if "__" in column else 0
-        allowed = 0.03 * abs(found[column][2]) + 0.5 * spread + 1e-6
+        allowed = (0.1 if column == "bcpii" else 0.03) * abs(found[column][2]) + 0.5 * spread + 1e-6
         assert found[column].isna().all() or np.ptp(found[column]) <= allowed, found[column]
 
 
