@@ -48,6 +48,7 @@ def extract(
         Option(
             "--features",
             "-f",
+            metavar="NAMES",
             help="Presets (default, clinical, mekyska, orozco, all) or families (phonation, "
             "noise, ...), separated by commas.",
         ),
@@ -71,10 +72,9 @@ def extract(
     corpus = datasets.study.gather(inputs, encoding=encoding, decimal=decimal)
     persistence.tables.check_output(output, persistence.tables.TABLE_SUFFIXES, _files(inputs))
     given = {"analysis_rate": analysis_rate, "cache": cache, "channel": channel}
-    transformer = skvoice.VoiceFeatures(
-        list(dict.fromkeys(",".join(features or ["default"]).split(","))),
-        **{name: value for name, value in given.items() if value is not None},
-    )
+    families = list(dict.fromkeys(",".join(features or ["default"]).split(",")))
+    transformer = skvoice.VoiceFeatures(families)
+    transformer.set_params(**{name: value for name, value in given.items() if value is not None})
     transformer.n_jobs = jobs or persistence.worthwhile_jobs(transformer, corpus.get("path", []))
     failed = persistence.extract_to_file(transformer, corpus, output)
     if written := len(corpus) - len(failed):
@@ -91,7 +91,8 @@ def evaluate(
         str | None, Option(help="The disordered class, if its name does not tell.")
     ] = None,
     covariate: Annotated[
-        list[str] | None, Option(help="A column to score by itself, besides age and sex.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="A column to score by itself, besides age and sex."),
     ] = None,
     speakers_from: SpeakersFrom = None,
     skip_bad: SkipBad = False,

@@ -48,7 +48,10 @@ SkipBad = Annotated[
     Option("--skip-bad", help="Leave out recordings that cannot be used, instead of stopping."),
 ]
 Channel = Annotated[
-    int | None, Option(min=0, help="The channel with the voice, from 0, if the channels differ.")
+    int | None,
+    Option(
+        min=0, metavar="INDEX", help="The channel with the voice, from 0, if the channels differ."
+    ),
 ]
 Encoding = Annotated[str, Option(show_default=False, help="Of a CSV manifest that is not UTF-8.")]
 Decimal = Annotated[str | None, Option(help="The manifest's decimal mark, if it is ambiguous.")]

@@ -109,7 +109,7 @@ def _header_line(sheet: Sheet, path_keys: set[str]) -> int | None:
 
 
 def _usual_names(table: pd.DataFrame, renames: Mapping[str, str]) -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for header, name in renames.items():
         matches = [column for column in table if key(column) == key(header)]
         if not matches:

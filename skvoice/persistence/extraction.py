@@ -33,7 +33,8 @@ def extract_to_file(
     settings = transformer._families()[0]
     if settings.output != "summary":
         raise ValueError('A table has a row per recording, which needs output="summary".')
-    workspace = target.with_name(f".{hashlib.sha256(bytes(target)).hexdigest()[:12]}.skvoice")
+    name = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]
+    workspace = target.with_name(f".{name}.skvoice")
     if settings.cache in ("memory", None):
         transformer = clone(transformer).set_params(cache=workspace)
 

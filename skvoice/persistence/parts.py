@@ -41,7 +41,7 @@ def extractors(estimator: Any) -> list[RecordingTransformer]:
     def is_end(part: Any) -> bool:
         return isinstance(part, RecordingTransformer) or "best_estimator_" in _attributes(part)
 
-    found = []
+    found: list[RecordingTransformer] = []
     for part in filter(is_end, parts(estimator, lambda part: not is_end(part))):
         is_search = not isinstance(part, RecordingTransformer)
         found += extractors(part.best_estimator_) if is_search else [part]

@@ -137,13 +137,13 @@ def _verdicts(estimator: Any, X: Any, margin: float) -> list[dict[str, Any]]:
         probabilities = estimator.predict_proba(X)
     own = np.where(chosen.any(axis=1), (probabilities * chosen).sum(axis=1), np.nan)
     lead = own - (probabilities * ~chosen).max(axis=1)
-    grey = np.where(np.isnan(lead), None, lead < margin)  # type: ignore[call-overload]
+    grey = [None if np.isnan(gap) else gap < margin for gap in lead.tolist()]
     if unknown_label_of(estimator) is not None:
-        grey = ~chosen.any(axis=1)
+        grey = [not row.any() for row in chosen]
     return [
         {"prediction": label, "probability": probability, "grey_zone": is_grey}
         | {f"probability_{name}": value for name, value in zip(classes, row, strict=True)}
         for label, probability, is_grey, row in zip(
-            labels.tolist(), own, grey.tolist(), probabilities, strict=True
+            labels.tolist(), own, grey, probabilities, strict=True
         )
     ]

@@ -50,7 +50,7 @@ def is_trusted(name: str) -> bool:
     module, _, member = name.rpartition(".")
     if member in _TRUSTED.get(module, "").split():
         return True
-    if not module.startswith("skvoice.") or member not in skvoice.__all__:
+    if not module.startswith("skvoice.") or member not in dir(skvoice):
         return False
     kind = getattr(skvoice, member)
     return isinstance(kind, type) and issubclass(kind, BaseEstimator) and kind.__module__ == module

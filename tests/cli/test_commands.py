@@ -9,6 +9,7 @@ import pytest
 
 from skvoice import recipes
 from skvoice.persistence import load
+from skvoice.recipes.choice import choose_recipe
 
 MANIFEST = Path("clinic/manifest.csv")
 
@@ -32,10 +33,24 @@ def test_evaluate_with_covariates_and_a_report(run, voices):
     assert "<html" in Path("study.html").read_text("utf-8")
 
 
-def test_grades_get_the_grader(run, voices):
+def test_grades_are_scored_and_predicted_as_grades(run, voices):
     assert "kappa" in run("evaluate", MANIFEST, "--target", "Grade").stdout.lower()
     run("train", MANIFEST, "--target", "grade", "-o", "model.skops")
-    assert repr(load("model.skops").estimator) == repr(recipes.grader())
+    assert load("model.skops").estimator.classes_.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("y", "name", "chosen"),
+    [
+        ([0, 1], None, "detector"),
+        ([0, 1, 2], None, "grader"),
+        (["healthy", "polyp", "cyst"], None, "detector"),
+        ([0, 1], "Moro-Velazquez", "moro_velazquez"),
+    ],
+)
+def test_choice_of_recipe(y, name, chosen, monkeypatch):
+    monkeypatch.setattr(recipes, chosen, lambda: chosen)
+    assert choose_recipe(y, name) == chosen
 
 
 def test_the_disordered_class_can_be_named_in_any_case(run, voices):
