@@ -39,7 +39,7 @@ class PraatFamily(Family):
 
     Parameters
     ----------
-    praat_version : Whose CPPS to give. ``"6.3"`` is a few tenths of a dB above ``"6.1"``, which
+    praat_version : Whose CPPS to give. ``"6.3"`` is typically 0.1 to 0.3 dB above ``"6.1"``, which
         is also the CPPS of Parselmouth 0.4.
     """
 
