@@ -14,6 +14,7 @@ from skvoice import (
     SpeakerKFold,
     VoiceFeatures,
     evaluate,
+    recipes,
 )
 
 
@@ -37,6 +38,9 @@ def main(arguments=None):
             KernelEntropy(), MannWhitneySelector(), target
         ),
         ("default preset", f"for {options.accuracy}"): make_pipeline(VoiceFeatures(), target),
+        ("recipes.detector", f"for {options.accuracy}"): GreyZoneClassifier(
+            recipes.detector(), target_accuracy=options.accuracy
+        ),
     }
 
     rows, cv = [], SpeakerKFold(5, n_repeats=options.repeats)

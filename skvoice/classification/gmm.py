@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from ..dsp.arrays import Array
 from ..frames.cells import Frames
 from ..splitting import resolve_cv
+from ..splitting.subsets import splits_within
 from .guard import require_measures
 from .inputs import as_frames, checked_labels
 from .mixtures import ClassMixtures
@@ -80,15 +81,15 @@ class GMMGradeClassifier(ClassifierMixin, BaseEstimator):
         check_consistent_length(frames.counts, y)
         splitter, groups = resolve_cv(self.cv, y, groups)
         rows = np.flatnonzero(frames.measured_recordings)
-        frames, y, groups = frames.of(rows), y[rows], groups[rows]
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.classes_ = np.unique(y[rows])
         if len(self.classes_) < 2:
             raise ValueError("Fewer than two classes have a recording that is not all NaN.")
 
+        codes = np.searchsorted(self.classes_, y)
         self.mixtures_ = self._fit_mixtures(frames, codes)
         self.n_iter_ = self.mixtures_.n_iter_
-        held_out, their_codes = [], []
-        for train, test in splitter.split(codes, y, groups):
+        held_out, their_codes = [np.empty((0, len(self.classes_)))], [codes[:0]]
+        for train, test in splits_within(rows, splitter.split(codes, y, groups)):
             mixtures = self._fit_mixtures(frames.of(train), codes[train])
             held_out.append(self._scores(mixtures, frames.of(test)))
             their_codes.append(codes[test])

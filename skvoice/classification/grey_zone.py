@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..dsp.arrays import Array
 from ..splitting import fit_with_speakers, resolve_cv
+from ..splitting.subsets import splits_within
 from .inputs import checked_labels, flagging_imputer
 from .instances import Instances, read_instances
 from .margins import Evidence, Verdicts, margins_for_accuracy
@@ -86,15 +87,20 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
         self.imputer_, self.estimator_ = self._fit_model(instances, y, groups)
         self.frame_margin_, self.recording_margin_ = self.frame_margin, self.recording_margin
         if self.target_accuracy is not None:
-            rows = np.unique(instances.owners)
-            held_out, their_codes = [], []
-            for train, test in splitter.split(rows, y[rows], groups[rows]):
-                train, test = rows[train], rows[test]
-                model = self._fit_model(instances.of(train), y, groups)
-                held_out.append(self._evidence(*model, instances.of(test, renumber=True)))
-                their_codes.append(codes[test])
+            splits = splits_within(instances.owners, splitter.split(codes, y, groups))
+            splits = [(train, test) for train, test in splits if len(np.unique(y[train])) > 1]
+            if not splits:
+                raise ValueError("target_accuracy needs two speakers or more in each class.")
+            held_out = [
+                self._evidence(
+                    *self._fit_model(instances.of(train), y, groups),
+                    instances.of(test, renumber=True),
+                )
+                for train, test in splits
+            ]
+            truth = np.concatenate([codes[test] for _, test in splits])
             self.frame_margin_, self.recording_margin_ = margins_for_accuracy(
-                held_out, np.concatenate(their_codes), self.target_accuracy, self.frame_margin
+                held_out, truth, self.target_accuracy, self.frame_margin
             )
         return self
 
@@ -147,7 +153,10 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
         if estimator is None and self.frame_columns_ is not None:
             estimator = ClassMixtures()
         elif estimator is None:
-            estimator = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+            # The prior variance of the log-odds is C per column. Unbounded, it would make the
+            # model of a wide table too confident to abstain.
+            regression = LogisticRegression(C=min(1, 10 / X.shape[1]), max_iter=1000)
+            estimator = make_pipeline(StandardScaler(), regression)
         if instances.numeric and not get_tags(estimator).input_tags.allow_nan:
             imputer = flagging_imputer()
             imputer.set_output(transform="pandas" if isinstance(X, pd.DataFrame) else "default")

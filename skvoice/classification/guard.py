@@ -36,7 +36,7 @@ def measured_rows(X: Any, consumer: Any) -> Array:
     """Whether each row of a table, or each recording's frames, holds any value."""
     if holds_cells(X):
         return read_frames(X, consumer).measured_recordings
-    return ~np.asarray(pd.isna(np.asarray(X))).reshape(len(X), -1).all(axis=1)
+    return pd.notna(np.asarray(X)).reshape(len(X), -1).any(axis=1)
 
 
 class RequireMeasures(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

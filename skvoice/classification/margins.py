@@ -79,10 +79,16 @@ def margins_for_accuracy(
         probabilities, leads = map(np.concatenate, zip(*verdicts, strict=True))
         correct = probabilities.argmax(axis=1) == codes
         levels = np.unique(leads[leads >= 0])
-        for margin in np.append(0, (levels[1:] + levels[:-1]) / 2):
-            decided = Verdicts(probabilities, leads).decided(margin)
-            if decided.mean() >= _LEAST_COVERAGE:
-                options.append((correct[decided].mean(), decided.mean(), frame, margin))
+        margins = np.append(0, (levels[1:] + levels[:-1]) / 2)[: len(levels)]
+        # Each margin decides the recordings whose lead is at its level or above.
+        n_decided, n_correct = (
+            len(some) - np.searchsorted(np.sort(some), levels) for some in (leads, leads[correct])
+        )
+        options += [
+            (right / decided, decided, frame, margin)
+            for right, decided, margin in zip(n_correct, n_decided, margins, strict=True)
+            if decided >= _LEAST_COVERAGE * np.isfinite(leads).sum()
+        ]
     accuracy, _, frame, margin = max(options, key=lambda o: (min(o[0], target), o[1], o[0]))
     if accuracy < target:
         warnings.warn(

@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from ..dsp.arrays import Array
 from ..metrics import equal_error_threshold
 from ..splitting import fit_with_speakers, resolve_cv
+from ..splitting.folds import Split
+from ..splitting.subsets import splits_within
 from .guard import require_measures
 from .inputs import answer_where_possible, checked_labels, take_rows
 
@@ -72,11 +74,13 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(f"The columns {idle} lack a class and will not vote.", stacklevel=2)
 
         self.estimators_, self.thresholds_ = [None] * len(columns), np.full(len(columns), np.nan)
+        splits = list(splitter.split(columns[0], y, groups))
         for j in np.flatnonzero(usable):
             rows = _present(columns[j])
-            training = take_rows(columns[j], rows), y[rows], groups[rows]
-            self.estimators_[j] = fit_with_speakers(self.estimator, *training)
-            self.thresholds_[j] = self._threshold(splitter, *training)
+            self.estimators_[j] = self._fit_rows(columns[j], y, groups, rows)
+            self.thresholds_[j] = self._threshold(
+                columns[j], y, groups, splits_within(rows, splits)
+            )
         return self
 
     def vowel_scores(self, X: Any) -> Array:
@@ -129,14 +133,15 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
         cut = X.iloc if isinstance(X, pd.DataFrame) else X
         return [cut[:, [j]] for j in range(X.shape[1])]
 
-    def _threshold(self, splitter: Any, column: Any, y: Array, groups: Array) -> float:
+    def _fit_rows(self, column: Any, y: Array, groups: Array, rows: Array) -> Any:
+        return fit_with_speakers(self.estimator, take_rows(column, rows), y[rows], groups[rows])
+
+    def _threshold(self, column: Any, y: Array, groups: Array, splits: Sequence[Split]) -> float:
         """At the equal error rate or, with too few speakers to find it, the estimator's own."""
         scores, labels = [np.empty(0)], [y[:0]]
-        has_spare_speakers = all(len(set(groups[y == label])) > 1 for label in self.classes_)
-        for train, test in splitter.split(column, y, groups) if has_spare_speakers else ():
+        for train, test in splits:
             if len(np.unique(y[train])) == 2:
-                training = take_rows(column, train), y[train], groups[train]
-                model = fit_with_speakers(self.estimator, *training)
+                model = self._fit_rows(column, y, groups, train)
                 found = _scores(model, take_rows(column, test))
                 scores.append(found[~np.isnan(found)])
                 labels.append(y[test][~np.isnan(found)])

@@ -29,7 +29,7 @@ class Frames(NamedTuple):
     @property
     def measured(self) -> Array:
         """Whether each frame holds any value."""
-        return ~np.isnan(self.values).all(axis=1)
+        return np.logical_not(np.isnan(self.values).all(axis=1))
 
     @property
     def measured_recordings(self) -> Array:
@@ -77,8 +77,8 @@ def holds_cells(X: Any) -> bool:
     if isinstance(X, pd.DataFrame):
         X = X.iloc[:1].select_dtypes(exclude="number")
     if isinstance(X, pd.DataFrame | pd.Series | np.ndarray):
-        first = np.asarray(X)[:1].ravel() if X.ndim else []
-        return np.asarray(first).dtype == object and _any_table(first)
+        first = np.atleast_1d(np.asarray(X))[:1].ravel()
+        return first.dtype == object and _any_table(first)
     return isinstance(X, list | tuple) and _any_table(X[:1])
 
 

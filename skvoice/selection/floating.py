@@ -12,6 +12,7 @@ from sklearn.utils import check_scalar
 from ..dsp.arrays import Array
 from ..dsp.nearest_rows import nearest_rows
 from ..splitting import fit_with_speakers, resolve_cv
+from ..splitting.subsets import splits_within
 from .base import Selector
 from .gaps import median_filled
 
@@ -83,7 +84,10 @@ class FloatingSelector(Selector):
             return floating_search(self._criterion(X, y, groups, folds), len(columns), size)
 
         if self.combine_folds:
-            choices = [self._choice(*search(_within(rows, splits))) for rows, _ in splits]
+            inner = [splits_within(rows, splits) for rows, _ in splits]
+            if not all(inner):
+                raise ValueError("combine_folds needs 3 folds or more, and as many speakers.")
+            choices = [self._choice(*search(folds)) for folds in inner]
             self.frequencies_ = np.mean([np.isin(columns, each) for each in choices], axis=0)
             n_kept = self.k or np.sum(self.frequencies_ == self.frequencies_.max())
             chosen = list(np.argsort(-self.frequencies_, kind="stable")[:n_kept])
@@ -156,12 +160,3 @@ def _nearest_neighbour_accuracy(X: Array, y: Array, splits: Splits) -> Criterion
         return np.column_stack(accuracies).mean(axis=1)
 
     return criterion
-
-
-def _within(rows: Array, splits: Splits) -> Splits:
-    """The splits cut down to some rows, which keeps them speaker-disjoint."""
-    cut = [(np.intersect1d(train, rows), np.intersect1d(test, rows)) for train, test in splits]
-    inner = [(train, test) for train, test in cut if train.size and test.size]
-    if not inner:
-        raise ValueError("combine_folds needs 3 folds or more, and as many speakers.")
-    return inner

@@ -80,10 +80,10 @@ class PCARelevanceSelector(Selector):
         return np.abs(vectors[:, :leading]) @ values[:leading]
 
     def _pruned(self, columns: Array) -> Array:
-        varies = columns.any(axis=1)
         # Copies of a column are equally relevant but for rounding, and the first should win.
         ranked = np.argsort(-self.relevance_.round(9), kind="stable")
-        waiting, kept = ranked[varies[ranked]], []
+        waiting = ranked[np.count_nonzero(columns, axis=1)[ranked] > 0]
+        kept: list[int] = []
         while waiting.size and len(kept) < (self.k or len(columns)):
             kept.append(waiting[0])
             correlations = (columns @ columns[waiting[0]]) / columns.shape[1]

@@ -111,6 +111,11 @@ def test_on_a_table_it_abstains_on_some_and_is_more_accurate_on_the_rest():
     assert model.score(X, y) == np.mean(predicted == y)
 
 
+def test_a_wide_table_of_noise_leaves_it_in_doubt():
+    X, y = np.random.default_rng(0).normal(size=(300, 2000)), np.arange(300) % 2
+    assert coverage(y[100:], GreyZoneClassifier().fit(X[:100], y[:100]).predict(X[100:])) < 0.5
+
+
 def test_a_search_cannot_win_by_abstaining():
     search = GridSearchCV(GreyZoneClassifier(), {"recording_margin": [0.9, 0.5, 0.0]})
     assert search.fit(*overlapping(100)).best_params_ == {"recording_margin": 0.0}

@@ -6,6 +6,7 @@ import pytest
 from imblearn.over_sampling import RandomOverSampler
 from imblearn.pipeline import make_pipeline as make_resampling_pipeline
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
@@ -20,6 +21,7 @@ from skvoice import (
     JointInformationSelector,
     PhonationFeatures,
     SpeakerKFold,
+    VowelVoteClassifier,
     evaluate,
 )
 from skvoice.classification.distances import DistanceCoordinates
@@ -83,3 +85,23 @@ def test_distance_coordinates_keep_distances_to_the_training_rows(width):
         euclidean_distances(rows, rows[:20], squared=True) / width,
         atol=1e-6,
     )
+
+
+SPLITTING = [
+    GMMGradeClassifier(),
+    GreyZoneClassifier(target_accuracy=0.9),
+    VowelVoteClassifier(LogisticRegression()),
+]
+
+
+@pytest.mark.parametrize("classifier", SPLITTING, ids=repr)
+def test_given_splits_count_the_rows_without_values_too(classifier):
+    X = np.random.default_rng(0).normal(9 * LABELS)[:, None]
+    X[:2] = np.nan
+    model = clone(classifier).set_params(cv=list(SpeakerKFold(3).split(X, LABELS)))
+    assert model.fit(X, LABELS).score(X[2:], LABELS[2:]) == 1
+
+
+@pytest.mark.parametrize("classifier", [SPLITTING[0], GreyZoneClassifier(), SPLITTING[2]], ids=repr)
+def test_one_recording_per_class_can_be_fitted(classifier):
+    assert clone(classifier).fit([[0], [9]], [0, 1]).predict([[0], [9]]).tolist() == [0, 1]
