@@ -21,7 +21,7 @@ import skvoice
 
 from ..files import replacing
 from .model import Model
-from .parts import forget_local_settings
+from .parts import forget_local_settings, forget_search_records
 from .probes import agree, answers, make_probes
 from .tables import naming
 from .trust import check_scorers, check_trees, is_trusted
@@ -43,6 +43,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         raise TypeError("save takes the result of train, or Model.from_fitted(estimator, X).")
     check_is_fitted(model.estimator)
     model = replace(model, estimator=deepcopy(model.estimator))
+    forget_search_records(model.estimator)
     forget_local_settings(model.estimator)
     try:
         content = _packed(model)

@@ -12,6 +12,8 @@ from ..features.transformer import RecordingTransformer
 
 # Settings that name places and resources on the computer where the model was trained.
 _LOCAL_SETTINGS = {"cache": "memory", "memory": None, "storage": None, "n_jobs": None}
+# A finished search needs none of these to predict, and they are objects of Optuna and SciPy.
+_SEARCH_RECORDS = ("study_", "space", "param_distributions")
 
 
 def parts(root: Any, follow: Callable[[Any], bool] = lambda part: True) -> Iterator[Any]:
@@ -56,6 +58,13 @@ def forget_local_settings(estimator: Any) -> None:
                 setattr(part, name, _LOCAL_SETTINGS[name])
         elif isinstance(part, dict) and "n_jobs" in part:  # The arguments of a stored function.
             part["n_jobs"] = None
+
+
+def forget_search_records(estimator: Any) -> None:
+    """Keep of each search its best model and parameters, without the space that it searched."""
+    for part in parts(estimator):
+        if "best_estimator_" in _attributes(part):
+            vars(part).update(dict.fromkeys(vars(part).keys() & _SEARCH_RECORDS))
 
 
 def reading_channel(estimator: Any, channel: int | str | None) -> Any:

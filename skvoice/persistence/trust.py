@@ -39,6 +39,9 @@ _TRUSTED = {
     "skvoice.classification.distances": "DistanceCoordinates",
     "skvoice.classification.guard": "RequireMeasures",
     "skvoice.classification.mixtures": "ClassMixtures",
+    "skvoice.classification.normal_scores": "NormalScores",
+    "skvoice.classification.ordinal": "OrdinalClassifier",
+    "skvoice.classification.portable": "PortableClassifier",
     "skvoice.metrics.scorers": "Scorer",
     "skvoice.splitting.folds": "SpeakerKFold UpToKFold",
 }

@@ -44,6 +44,7 @@ def test_grades_are_scored_and_predicted_as_grades(run, voices):
     [
         ([0, 1], None, "detector"),
         ([0, 1, 2], None, "grader"),
+        (["mild", "normal", "severe"], None, "grader"),
         (["healthy", "polyp", "cyst"], None, "detector"),
         ([0, 1], "Moro-Velazquez", "moro_velazquez"),
     ],

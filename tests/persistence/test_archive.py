@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from scipy.stats import loguniform
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import (
     GradientBoostingClassifier,
@@ -18,8 +19,9 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -27,7 +29,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 import skvoice
-from skvoice import PhonationFeatures, recipes
+from skvoice import OptunaSearch, PhonationFeatures, recipes
 from skvoice.datasets import load_manifest, make_voices, vowel_table
 from skvoice.persistence import ModelFileError, archive, load, predict, save, train
 
@@ -78,6 +80,8 @@ def assert_round_trip(model, X, path):
         CalibratedClassifierCV(SVC(), cv=2),
         make_pipeline(SelectKBest(k=2), SVC()),
         GridSearchCV(SVC(), {"C": [1, 2]}, scoring="roc_auc", cv=2),
+        RandomizedSearchCV(SVC(), {"C": loguniform(1, 2)}, n_iter=2, cv=2),
+        OptunaSearch(LogisticRegression(), n_trials=2, cv=2),
     ],
     ids=lambda classifier: type(classifier).__name__,
 )

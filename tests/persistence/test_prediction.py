@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 import skvoice
 from skvoice import AudioError, PhonationFeatures, Recording, SpectralFeatures
 from skvoice.datasets import make_voices, vowel_table
+from skvoice.features.problems import BandwidthWarning
 from skvoice.persistence import Model, load, predict, save, train
 
 from ..signals import whisper
@@ -61,7 +62,8 @@ def test_an_unfit_recording_gets_its_cause_and_never_a_class(model, voices, tmp_
 
 def test_a_band_that_training_lacked_too_is_no_problem(voices):
     narrow = [resampled(voice, 8000) for voice in voices.recording]
-    model = Model.from_fitted(small_detector().fit(narrow, voices.label), narrow)
+    with pytest.warns(BandwidthWarning):
+        model = Model.from_fitted(skvoice.recipes.detector().fit(narrow, voices.label), narrow)
     assert predict(model, narrow[:2]).problem.isna().all()
 
 
