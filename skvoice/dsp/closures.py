@@ -7,13 +7,13 @@ import numpy as np
 import scipy.fft
 import scipy.ndimage
 import scipy.signal
-from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import Array, floored, ratio
+from .arrays import Array, ratio
 from .compiling import compiled
-from .framing import SHORT, blockwise
+from .framing import SHORT
 from .linear_prediction import fit_polynomial, inverse_filter
 from .pitch import Pitch
+from .subharmonics import cycle_rates
 
 _HOP_SECONDS = 0.005
 _LEVEL_SECONDS = 0.03
@@ -21,9 +21,7 @@ _POLARITY_SECONDS = 30.0
 _TRACT_HERTZ = 490.0
 _QUADRATURE_HERTZ = 2000.0
 _QUADRATURE_SECONDS = 0.004
-_HARMONICS_SECONDS = 0.064
 _SUBHARMONIC_DECIBELS = 8.0
-_LEAP_FACTOR = 1.25
 _PHASE_BINS = 32
 _SEARCH_CYCLES = 0.175
 
@@ -52,7 +50,9 @@ def find_closures(samples: Array, rate: float, pitch: Pitch) -> Closures:
     if not voiced.any():
         return Closures(np.empty(0, np.intp), np.empty(0), 1.0)
     known = np.isfinite(pitch.f0)
-    f0 = _cycle_rates(samples, rate, pitch.times[known], pitch.f0[known])
+    f0 = cycle_rates(
+        samples, rate, pitch.times[known], pitch.f0[known], margin=_SUBHARMONIC_DECIBELS
+    )
     periods = rate / np.interp(np.arange(len(samples)), pitch.times[known] * rate, f0)
     residual = _levelled_residual(samples, samples, rate)
     opening = slice(voiced.argmax() + round(_POLARITY_SECONDS * rate))
@@ -66,32 +66,6 @@ def find_closures(samples: Array, rate: float, pitch: Pitch) -> Closures:
         ]
     )
     return Closures(instants, periods[instants], polarity)
-
-
-def _cycle_rates(samples: Array, rate: float, times: Array, f0: Array) -> Array:
-    """F0, doubled or tripled where it is a subharmonic.
-
-    If unequal cycles repeat in twos or threes, the pitch is that of the pattern, yet the glottis
-    closes in every cycle. The pattern's own harmonics then lie far under those of the cycles.
-    """
-    windows = sliding_window_view(samples, min(round(_HARMONICS_SECONDS * rate), len(samples)))
-    length, numbers = windows.shape[1], np.arange(1, 7)
-    starts = np.rint(times * rate - length / 2).astype(np.intp).clip(0, len(windows) - 1)
-
-    def levels(starts: Array, f0: Array) -> Array:
-        spectra = scipy.fft.rfft(windows[starts] * np.hanning(length))
-        bins = np.rint(np.outer(f0, numbers) * length / rate).astype(np.intp)
-        harmonics = np.take_along_axis(spectra, bins.clip(max=length // 2), axis=1)
-        return 20 * np.log10(floored(np.abs(harmonics), 1e-2))
-
-    decibels = np.nan_to_num(blockwise(levels, starts, f0))
-    # One decision for each stretch between leaps of the pitch.
-    stretch = np.cumsum(np.abs(np.diff(np.log(f0), prepend=np.log(f0[0]))) > np.log(_LEAP_FACTOR))
-    margins = [np.full(stretch[-1] + 1, _SUBHARMONIC_DECIBELS)]
-    for strong in (numbers % 2 == 0, numbers % 3 == 0):
-        margin = decibels[:, strong].mean(axis=1) - decibels[:, ~strong].mean(axis=1)
-        margins.append(np.bincount(stretch, margin) / np.bincount(stretch))
-    return f0 * (1 + np.argmax(margins, axis=0))[stretch]
 
 
 def _polarity(samples: Array, residual: Array, voiced: Array, rate: float) -> float:

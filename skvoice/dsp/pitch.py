@@ -1,6 +1,6 @@
 """Praat's pitch, with a range and a voicing decision that suit disordered voices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,15 @@ from .arrays import Array, finite_median, nearest, resample
 from .compiling import compiled
 from .framing import blockwise
 from .linear_prediction import dot, residuals
+from .subharmonics import cycle_rates
 
 USUAL_RANGE = (75.0, 600.0)
 WIDE_RANGE = (50.0, 800.0)
 
 _PERIODS_PER_WINDOW = 3
 _CLEAR_STRENGTH = 0.9
+_FAINT_SUBHARMONIC_DECIBELS = 12.0
+_STEP_SECONDS = 0.01
 _VOICE_STRENGTH = 0.75
 _VOICE_RESIDUAL_CORRELATION = 0.25
 _RESIDUAL_RATE = 8000
@@ -28,13 +31,15 @@ _RESIDUAL_ORDER = 12
 class Pitch:
     """F0 in Hz at each time, NaN where unvoiced, and the Praat objects behind it.
 
-    ``praat`` is ``None`` if the recording has no pitch at all.
+    ``praat`` is ``None`` if the recording has no pitch at all. ``floor`` is the lowest F0 that was
+    sought: that of ``range``, unless it was raised to shut out a subharmonic.
     """
 
     times: Array
     f0: Array
     strength: Array
     range: tuple[float, float]
+    floor: float
     sound: Any
     praat: Any
 
@@ -61,16 +66,17 @@ def track_pitch(
     """Boersma's (1993) autocorrelation pitch; none for noise.
 
     Without ``pitch_range``, 75-600 Hz is searched, and 50-800 Hz only for a clearly periodic
-    voice outside that range: on other voices the wide range adds octave errors.
+    voice outside that range: on other voices the wide range adds octave errors. Where
+    Praat has taken a faint subharmonic for the pitch, it searches again above it.
     """
     sound = parselmouth.Sound(samples, rate)
     pitch = autocorrelation_pitch(sound, pitch_range or USUAL_RANGE)
     if pitch_range is None:
         pitch = _widened_if_needed(pitch)
     if is_voice(samples, rate, pitch):
-        return pitch
+        return _above_subharmonics(samples, rate, pitch) if pitch_range is None else pitch
     unvoiced = np.full(len(pitch.times), np.nan)
-    return Pitch(pitch.times, unvoiced, unvoiced, pitch.range, sound, None)
+    return replace(pitch, f0=unvoiced, strength=unvoiced, praat=None)
 
 
 def autocorrelation_pitch(
@@ -79,12 +85,12 @@ def autocorrelation_pitch(
     """Praat's ``To Pitch``, as it is."""
     floor, ceiling = pitch_range
     if sound.duration <= _PERIODS_PER_WINDOW / floor:
-        return Pitch(np.empty(0), np.empty(0), np.empty(0), pitch_range, sound, None)
+        return Pitch(np.empty(0), np.empty(0), np.empty(0), pitch_range, floor, sound, None)
     praat = sound.to_pitch(step, floor, ceiling)
     best = praat.selected_array
     voiced = (best["frequency"] > 0) & (best["frequency"] < ceiling)
     f0, strength = (np.where(voiced, best[field], np.nan) for field in ("frequency", "strength"))
-    return Pitch(praat.xs(), f0, strength, pitch_range, sound, praat)
+    return Pitch(praat.xs(), f0, strength, pitch_range, floor, sound, praat)
 
 
 def _widened_if_needed(usual: Pitch) -> Pitch:
@@ -102,6 +108,22 @@ def _could_be_high(usual: Pitch) -> bool:
     candidates = usual.praat.to_array()[:, np.isfinite(usual.f0)]
     high = (candidates["frequency"] > 550) & (candidates["frequency"] < 820)
     return bool((high & (candidates["strength"] > 0.8)).any(axis=0).mean() > 0.3)
+
+
+def _above_subharmonics(samples: Array, rate: float, pitch: Pitch) -> Pitch:
+    """Praat halves F0 once alternate cycles differ by 1 %, which hides that very perturbation."""
+    voiced = np.flatnonzero(np.isfinite(pitch.f0))
+    probed = voiced[:: 1 + min(2, len(voiced) // 30)]
+    times, f0 = pitch.times[probed], pitch.f0[probed]
+    true = cycle_rates(samples, rate, times, f0, margin=_FAINT_SUBHARMONIC_DECIBELS)
+    if np.mean(true > f0) < 0.1:
+        return pitch
+    floor, ceiling = 0.7 * np.percentile(true, 25), pitch.range[1]
+    if floor <= pitch.floor or np.median(true) > ceiling:
+        return pitch
+    higher = autocorrelation_pitch(pitch.sound, (floor, ceiling), _STEP_SECONDS)
+    keeps_voicing = np.isfinite(higher.f0).mean() >= 0.8 * len(voiced) / len(pitch.f0)
+    return replace(higher, range=pitch.range) if keeps_voicing else pitch
 
 
 def is_voice(samples: Array, rate: float, pitch: Pitch) -> bool:

@@ -91,7 +91,8 @@ class PhonationFeatures(PitchedFamily):
         match name:
             case "f0":
                 if self.hop_duration and pitch.praat is not None:
-                    pitch = autocorrelation_pitch(pitch.sound, pitch.range, self.hop_duration)
+                    searched = (pitch.floor, pitch.range[1])
+                    pitch = autocorrelation_pitch(pitch.sound, searched, self.hop_duration)
                 return Track(pitch.times, pitch.f0)
             case "ppe":
                 return phonation.pitch_period_entropy(pitch.f0)

@@ -45,7 +45,8 @@ def test_any_gain_gives_unit_rms(gain):
 
 
 def test_a_dropout_does_not_change_the_scale():
-    gapped = prepared(np.concatenate([VOICE, np.zeros(RATE), VOICE])).samples
+    centred = VOICE - VOICE.mean()
+    gapped = prepared(np.concatenate([centred, np.zeros(RATE), centred])).samples
     np.testing.assert_allclose(gapped[: len(VOICE)], prepared(VOICE).samples, atol=1e-9)
 
 

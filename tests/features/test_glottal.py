@@ -55,8 +55,9 @@ def test_closures_follow_an_octave_of_intonation():
 def test_alternating_cycles_each_get_a_closure():
     source, truth = signals.glottal_source(200, jitter=0)
     samples = voiced(source * np.where(np.arange(RATE) // 80 % 2, 1, 0.7), 40)
-    assert track_pitch(samples, RATE).median == pytest.approx(100, rel=0.01)
-    assert len(closures_of(samples).instants) == pytest.approx(len(truth), abs=2)
+    halved = track_pitch(samples, RATE, pitch_range=(75, 600))
+    assert halved.median == pytest.approx(100, rel=0.01)
+    assert len(find_closures(samples, RATE, halved).instants) == pytest.approx(len(truth), abs=2)
 
 
 def test_an_inverted_microphone_changes_nothing():

@@ -7,7 +7,7 @@ from parselmouth.praat import call
 from skvoice import FormantFeatures, PhonationFeatures, load_audio
 from skvoice.dsp.phonation import local_perturbation, pitch_period_entropy
 from tests.features.support import frames, summary
-from tests.signals import RATE, noise, vocal_tract, vowel, whisper
+from tests.signals import RATE, noise, sine, vocal_tract, vowel, whisper
 
 
 def alternating(period_step=0.0, amplitude_step=0.0, period=200):
@@ -56,6 +56,12 @@ def test_noise_gets_no_pitch(samples, pitch_range):
     found = summary(PhonationFeatures(pitch_range=pitch_range), samples)
     assert found.fluf == 1
     assert found.drop("fluf").isna().all()
+
+
+def test_a_faint_subharmonic_is_not_the_pitch():
+    voice = vowel(40, 200) * (1 + 0.2 * sine(100))
+    assert summary(PhonationFeatures(pitch_range=(75, 600)), voice).f0__median < 101
+    assert summary(PhonationFeatures(), voice).f0__median == pytest.approx(200, rel=0.005)
 
 
 def test_a_fixed_range_is_obeyed():
