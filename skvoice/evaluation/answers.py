@@ -85,6 +85,9 @@ def prediction_table(
             "confidence": np.fmax.reduce(answers.evidence, axis=1),
         }
     ).infer_objects()
+    likeliest = np.nan_to_num(answers.evidence, nan=-np.inf).argmax(axis=1)
+    table["likeliest"] = pd.Series(cohort.classes).iloc[likeliest].to_numpy()
+    table["likeliest"] = table["likeliest"].where(table["confidence"].notna())
     if cohort.is_binary:
         table["score"] = answers.evidence[:, 1]
     elif answers.are_probabilities and cohort.positions is not None:

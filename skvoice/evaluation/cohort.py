@@ -17,9 +17,6 @@ from ..metrics.labels import disordered_label, grade_positions
 from ..splitting.binding import Rows, as_splitter, disjoint_splits
 from ..splitting.folds import Split, UpToKFold
 
-# A class with fewer speakers than this can be neither learnt nor scored well.
-RARE_SPEAKERS = 5
-
 _FOLDS, _REPEATS = 5, 3
 
 

@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from sklearn.utils import check_random_state
 
 from ..audio.inputs import as_sources, describe
 from ..audio.reading import check_channel, load
 from ..audio.recording import AudioError
 from ..splitting.folds import Split
-from .cohort import RARE_SPEAKERS, Cohort, as_table, read_cohort
+from .cohort import Cohort, as_table, read_cohort
 from .covariates import answers_from, read_covariates
 from .notes import interval, some, text_notes, text_table
 from .recordings import PROPERTIES, Inspection, inspect_recordings, ready_features
 from .scoring import Answers, separation, with_intervals
 
-# A predictor is flagged if its AUC reaches this, and its interval excludes chance.
+# A predictor is flagged if its AUC reaches this, and is beyond chance.
 _TELLING_AUC = 0.6
 
 
@@ -143,11 +144,14 @@ def audit_of(
 def _clearest_class(cohort: Cohort, answers: Answers, seed: int) -> list[Any]:
     """The AUC of the class that is most surely told from the rest, and the verdict on it."""
     areas = with_intervals(separation, cohort, answers, seed)
-    sizes = pd.Series(cohort.people).groupby(cohort.labels).nunique()
-    common = areas.index.isin(sizes.index[sizes >= RARE_SPEAKERS])
-    best = np.lexsort((areas["low"].fillna(0), common))[-1]
+    n = len(set(cohort.people))
+    members = pd.Series(cohort.people).groupby(cohort.labels).nunique()[areas.index].to_numpy()
+    # How far an AUC strays by chance, as in the Mann–Whitney test. Each class is one more try.
+    spread = np.sqrt((n + 1) / (12 * members * np.maximum(n - members, 1)))
+    excess = np.nan_to_num((areas["value"].to_numpy() - 0.5) / spread)
+    best, significant = excess.argmax(), excess.max() > -ndtri(0.025 / len(areas))
     value, low, high = areas.iloc[best]
-    predicts = common[best] and value >= _TELLING_AUC and low > 0.5
+    predicts = significant and value >= _TELLING_AUC and low > 0.5
     return [value, low, high, predicts, None if cohort.is_binary else areas.index[best]]
 
 

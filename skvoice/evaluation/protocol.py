@@ -2,6 +2,7 @@
 
 import warnings
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from ..cache import holding
 from ..progress import with_progress
 from ..splitting.nesting import check_reach
 from .answers import ask, gather, may_abstain, prediction_table
-from .cohort import RARE_SPEAKERS, Cohort, as_table, read_cohort, without_rows
+from .cohort import Cohort, as_table, read_cohort, without_rows
 from .confounds import Audit, as_seed, audit_of, confound_note, duplicate_notes
 from .covariates import answers_from, read_covariates, subgroups
 from .extraction import feature_steps, reading_of, unusable_rows
@@ -24,6 +25,7 @@ from .scoring import Answers, Scorer, study_scores, with_intervals
 
 # Doddington's rule: with 30 errors, the true rate is within 30 % of the measured one 9 times in 10.
 _RELIABLE_ERRORS = 30
+_RARE_SPEAKERS = 5
 
 
 def evaluate(
@@ -61,8 +63,8 @@ def evaluate(
     Examples
     --------
     >>> from sklearn.linear_model import LogisticRegression
-    >>> X, y = np.arange(40.0)[:, None], ["healthy"] * 20 + ["nodules"] * 20
-    >>> result = evaluate(LogisticRegression(), X, y, speakers=np.arange(40) // 2)
+    >>> X, y = [[row] for row in range(40)], ["healthy"] * 20 + ["nodules"] * 20
+    >>> result = evaluate(LogisticRegression(), X, y, speakers=[row // 2 for row in range(40)])
     >>> result.scores.index.tolist()
     ['accuracy', 'sensitivity', 'specificity', 'uar', 'auc', 'eer']
     """
@@ -114,13 +116,15 @@ def evaluate(
         features=features,
         classes=cohort.classes,
         estimator=model,
-        cv=cv
-        if cv is None or isinstance(cv, int)
-        else repr(cv)
-        if hasattr(cv, "split")
-        else "given",
+        cv=_described(cv),
         random_state=random_state,
     )
+
+
+def _described(cv: Any) -> int | str | None:
+    if cv is None or isinstance(cv, Integral):
+        return cv and int(cv)
+    return repr(cv) if hasattr(cv, "split") else "a list of splits"
 
 
 def _require_classifier(estimator: Any) -> None:
@@ -165,18 +169,19 @@ def _alarms(audit: Audit, excluded: pd.Series) -> list[str]:
 
 
 def _baseline_notes(scores: pd.DataFrame, baselines: dict[str, pd.DataFrame]) -> list[str]:
-    metric = next(
-        name for name in ("auc", "quadratic_kappa", "kappa", "uar") if name in scores.dropna().index
-    )
-    chance = 0 if "kappa" in metric else 0.5
-    return [
-        f"The covariate {name} alone scores about as much as the model, or more: {METRIC_NAMES[metric]} "
-        f"{interval(alone)} against {interval(scores.loc[metric])}. The model may be recognising "
-        f"{name}; compare classes that are matched in it."
-        for name, table in baselines.items()
-        if (alone := table.loc[metric])["low"] > chance
-        and alone["high"] >= scores.loc[metric, "low"]
-    ]
+    defined = scores.dropna().index
+    metric = next((name for name in ("auc", "quadratic_kappa", "kappa") if name in defined), "uar")
+    model, chance = scores.loc[metric], 0 if "kappa" in metric else 0.5
+    notes = []
+    for name, table in baselines.items():
+        alone = table.loc[metric]
+        if alone["low"] > chance and alone["high"] >= model["low"]:
+            notes.append(
+                f"The covariate {name} alone scores about as much as the model, or more: "
+                f"{METRIC_NAMES[metric]} {interval(alone)} against {interval(model)}. The model "
+                f"may be recognising {name}; compare classes that are matched in it."
+            )
+    return notes
 
 
 def _size_notes(predictions: pd.DataFrame, cohort: Cohort) -> list[str]:
@@ -188,7 +193,7 @@ def _size_notes(predictions: pd.DataFrame, cohort: Cohort) -> list[str]:
             "errors it is unreliable, and its interval may be too narrow."
         )
     sizes = predictions.groupby("label")["speaker"].nunique().reindex(cohort.classes, fill_value=0)
-    if len(rare := sizes[sizes < RARE_SPEAKERS]):
+    if len(rare := sizes[sizes < _RARE_SPEAKERS]):
         counts = some(f"{label} has {count}" for label, count in rare.items())
         notes.append(f"Some classes have too few speakers to be learnt or scored well: {counts}.")
     if unscored := predictions.loc[predictions["predicted"].isna(), "recording"].unique().tolist():

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from ..classification.inputs import answer_where_possible
 from ..dsp.arrays import Array
 from ..dsp.rank_tests import rank_test
+from ..features.catalogue import measure_of
 from ..frames.cells import holds_cells
 from ..splitting.nesting import is_estimator
 from .cohort import Cohort
@@ -57,8 +58,15 @@ def relevance(
             ranking["importance"], strength, basis = shares, shares, "weights"
         elif (shares == 0).any():
             strength, basis = strength * shares, "selection"
-    leading = strength[strength > 0].nlargest(N_FEATURES).index
+    ranked = strength[strength > 0].sort_values(ascending=False, kind="stable").index
+    leading = ranked[~ranked.map(_series).duplicated()][:N_FEATURES]
     return Relevance(ranking.loc[leading].rename_axis("feature"), table[leading], basis)
+
+
+def _series(column: str) -> str:
+    """A column without its statistic: the mean and the median of one series would say the same."""
+    found = measure_of(column)
+    return column.removesuffix(f"__{found[2]}") if found else column
 
 
 def _feature_table(steps: Sequence[FeatureStep], X: Any) -> pd.DataFrame:

@@ -24,8 +24,8 @@ class StudyResult:
     subgroups : The model's within each sex and age band: ``subgroups.loc["sex"].loc["F"]``.
     predictions : A line each time that a row was tested: its position ``row``, the ``repeat``, the
         ``fold`` (a position in ``estimators``), ``recording``, ``speaker``, ``label``,
-        ``predicted``, ``decided``, ``correct`` and ``confidence``; the disordered class's ``score``
-        or the ``expected_grade``; and each class's probability, ``p_<class>``.
+        ``predicted``, ``decided``, ``correct``; the ``likeliest`` class and its ``confidence``; the
+        disordered class's ``score`` or the ``expected_grade``; each probability, ``p_<class>``.
     estimators : Each fold's fitted model.
     audit : The :func:`audit` of the recordings and covariates.
     excluded : Why each recording that was left out failed.
@@ -60,17 +60,21 @@ class StudyResult:
 
         write_study(self, path)
 
-    def summary(self) -> str:
-        """One sentence each on the data and the folds."""
+    def population(self) -> str:
+        """The numbers of recordings and speakers that were scored, in words."""
         rows = self.predictions.drop_duplicates("row")
         sizes = rows["label"].value_counts().reindex(self.classes, fill_value=0)
-        repeats = self.predictions["repeat"].nunique()
-        return (
-            f"{len(rows)} recordings of {rows['speaker'].nunique()} speakers "
-            f"({', '.join(f'{label}: {size}' for label, size in sizes.items())}). "
-            f"{len(self.estimators)} speaker-disjoint folds"
-            + (f" in {repeats} repeats." if repeats > 1 else ".")
+        classes = ", ".join(
+            f"{size} {'' if isinstance(label, str) else 'of class '}{label}"
+            for label, size in sizes.items()
         )
+        return f"{len(rows)} recordings of {rows['speaker'].nunique()} speakers ({classes})"
+
+    def summary(self) -> str:
+        """The data and the folds, in a sentence."""
+        repeats = self.predictions["repeat"].nunique()
+        folds = f"{len(self.estimators)} speaker-disjoint folds"
+        return f"{self.population()}, in {folds}{f' over {repeats} repeats' * (repeats > 1)}."
 
     def score_table(self) -> pd.DataFrame:
         """The scores as text, beside those of each covariate alone."""

@@ -65,9 +65,25 @@ def with_intervals(scorer: Scorer, cohort: Cohort, answers: Answers, seed: int) 
         blocks.append(confusion.defined_mean(np.array([[*s.values()] for s in scores]), axis=0))
     resamples = pd.DataFrame(np.hstack(blocks).T, columns=pd.Index([*scores[0]], name="metric"))
     value, (low, high) = resamples.iloc[0], resamples.iloc[1:].quantile([0.025, 0.975]).to_numpy()
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {"value": value, "low": np.minimum(low, value), "high": np.maximum(high, value)}
     )
+    return _widened(table, cohort, answers)
+
+
+def _widened(table: pd.DataFrame, cohort: Cohort, answers: Answers) -> pd.DataFrame:
+    """Every resample of a share of 0 or 1 is the same, so it gets the exact binomial interval."""
+    people, labels = cohort.people[answers.rows], cohort.labels[answers.rows]
+    sizes = [len(set(people[labels == label])) for label in cohort.classes]
+    counts = dict.fromkeys(("accuracy", "coverage", "decided_accuracy"), len(set(people)))
+    counts |= dict.fromkeys(("uar", "auc", "eer"), min(filter(None, sizes)))
+    counts |= {"specificity": sizes[0], "sensitivity": sizes[-1]}
+    for metric in counts.keys() & set(table.index):
+        value = round(table.loc[metric, "value"], 12)
+        if value in (0, 1) and counts[metric]:
+            bound = 0.025 ** (1 / counts[metric])
+            table.loc[metric] = (1, bound, 1) if value else (0, 0, 1 - bound)
+    return table
 
 
 def study_scores(

@@ -35,12 +35,12 @@ def f1(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> float:
 
 def uar(y_true: Any, y_pred: Any) -> float:
     """Unweighted average recall: the mean over the true classes of the share called right."""
-    return float(confusion.uar(_table(y_true, y_pred, None)[0]))
+    return float(confusion.uar(confusion_table(y_true, y_pred, None)[0]))
 
 
 def kappa(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> float:
     """Cohen's κ: agreement beyond chance. See :func:`coverage` for ``unknown_label``."""
-    return float(confusion.kappa(_table(y_true, y_pred, unknown_label)[0]))
+    return float(confusion.kappa(confusion_table(y_true, y_pred, unknown_label)[0]))
 
 
 def quadratic_kappa(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> float:
@@ -49,7 +49,7 @@ def quadratic_kappa(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> f
     Distances are those of :func:`grade_positions`, so 1 and 3 are two apart even if no case has
     grade 2. An abstention is as bad as the worst error.
     """
-    table, classes = _table(y_true, y_pred, unknown_label)
+    table, classes = confusion_table(y_true, y_pred, unknown_label)
     if (positions := grade_positions(classes)) is None:
         raise ValueError(f"The classes {classes} have no order: code them as 0, 1, 2 and so on.")
     return float(confusion.kappa(table, positions))
@@ -64,12 +64,12 @@ def coverage(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> float:
     >>> coverage([0, 0, 1, 1], [0, -1, 1, 0]), decided_accuracy([0, 0, 1, 1], [0, -1, 1, -1])
     (0.75, 1.0)
     """
-    return float(confusion.coverage(_table(y_true, y_pred, unknown_label)[0]))
+    return float(confusion.coverage(confusion_table(y_true, y_pred, unknown_label)[0]))
 
 
 def decided_accuracy(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> float:
     """Accuracy on the cases that are decided; NaN if there is none. See :func:`coverage`."""
-    return float(confusion.decided_accuracy(_table(y_true, y_pred, unknown_label)[0]))
+    return float(confusion.decided_accuracy(confusion_table(y_true, y_pred, unknown_label)[0]))
 
 
 def abstention_cost(
@@ -82,7 +82,7 @@ def abstention_cost(
     """
     if not 0 <= cost <= 1:
         raise ValueError(f"cost must be from 0 to 1, such as 0.25; got {cost!r}.")
-    table = _table(y_true, y_pred, unknown_label)[0]
+    table = confusion_table(y_true, y_pred, unknown_label)[0]
     decided = confusion.coverage(table)
     return float(decided - confusion.accuracy(table) + cost * (1 - decided))
 
@@ -133,7 +133,8 @@ def _disordered(truth: Array, predicted: Array, pos_label: Any) -> Any:
     return disordered_label(_classes(truth, predicted, None) if one_class else truth, pos_label)
 
 
-def _table(y_true: Any, y_pred: Any, unknown_label: Any) -> tuple[Array, list[Any]]:
+def confusion_table(y_true: Any, y_pred: Any, unknown_label: Any) -> tuple[Array, list[Any]]:
+    """The counts, with a last column of abstentions, and the classes in their order."""
     truth, predicted = _pair(y_true, y_pred)
     classes = _classes(truth, predicted, unknown_label)
     number = pd.Index(classes, dtype=object).get_indexer

@@ -1,5 +1,6 @@
 """What a search may choose from."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from numbers import Real
@@ -14,6 +15,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
 
 from ..evaluation.extraction import reads_audio
 from ..evaluation.folds import seeded
@@ -130,10 +132,21 @@ def suggest(space: Any, trial: Trial) -> dict[str, Any]:
     return parameters
 
 
-def starting_point(space: Any, estimator: Any) -> dict[str, Any]:
+def planned_trials(space: Any, estimator: Any, n_trials: int) -> list[dict[str, Any]]:
+    """What to try first: the estimator as it is, then every choice if there are trials enough."""
+    if callable(space):
+        return []
+    start, grid = _starting_point(space, estimator), []
+    is_finite = all(isinstance(values, list) for values in space.values())
+    if is_finite and math.prod(map(len, space.values())) <= n_trials:
+        grid = list(ParameterGrid({path: _storable(values) for path, values in space.items()}))
+    return sorted(grid, key=lambda point: not start.items() <= point.items()) or [start]
+
+
+def _starting_point(space: Space, estimator: Any) -> dict[str, Any]:
     """The estimator's own parameters, as far as the space holds them."""
     start, own = {}, estimator.get_params()
-    for path, values in {} if callable(space) else space.items():
+    for path, values in space.items():
         if path not in own or not (own[path] is None or np.isscalar(own[path])):
             continue
         if isinstance(values, list):

@@ -21,7 +21,7 @@ from ..evaluation.folds import Task, run_folds
 from ..metrics.confusion import defined_mean
 from ..progress import with_progress
 from ..splitting.folds import Split
-from .spaces import configured, starting_point, suggest
+from .spaces import configured, planned_trials, suggest
 
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL)
 
@@ -43,12 +43,12 @@ class Trials:
     def run(self, study: optuna.Study, n_trials: int) -> None:
         """Add trials until ``n_trials`` have finished. One that a kill cut short does not count."""
         done = len(study.get_trials(deepcopy=False, states=_FINISHED))
-        inherited = set(self.held)
+        inherited, plan = set(self.held), planned_trials(self.space, self.task.estimator, n_trials)
         for number in with_progress(range(done, n_trials), n_trials - done, "trial"):
             # A seed per trial: a resumed study goes on as if it had never stopped.
             study.sampler = optuna.samplers.TPESampler(seed=self.seed + number, constant_liar=False)
-            if number == 0 and (start := starting_point(self.space, self.task.estimator)):
-                study.enqueue_trial(start)
+            if number < len(plan):
+                study.enqueue_trial(plan[number])
             self._try(study, study.ask())
             self._make_room(inherited)
         cause = self.errors[0] if self.errors else None

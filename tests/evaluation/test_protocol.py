@@ -88,6 +88,13 @@ def test_the_interval_is_over_speakers_not_recordings():
     assert copied.high - copied.low == pytest.approx(width, rel=0.15)
 
 
+def test_a_perfect_score_is_not_certain():
+    _, y, speakers = study(20)
+    scores = evaluate(LogisticRegression(), 9 * y[:, None], y, speakers=speakers, cv=2).scores
+    exact = scipy.stats.binomtest(10, 10).proportion_ci()
+    assert scores.loc["sensitivity"].tolist() == pytest.approx([1, exact.low, 1])
+
+
 def test_grades_with_one_absent_and_one_heard_once():
     X, y, speakers = study(n_classes=3)
     X, y, speakers = np.vstack([X, [6, 2, 0]]), np.append(y, 4), np.append(speakers, 99)
