@@ -15,10 +15,10 @@ from .parts import parts, reading_channel
 _SECONDS = 1.3
 _RATES = (8000, 50000)
 _LEAST_PROBABILITY = 1e-6
-# Another processor rounds differently. That moves a smooth model's answers by far less than this,
-# but it can tip single trees of a forest.
-_TOLERANCE = 0.01
-_TREE_TOLERANCE = 0.03
+# Another processor rounds differently. That can tip a rank or a peak for the odd probe, and a few
+# trees of a forest for any probe, while a change in the code moves nearly all of them.
+_EVERY_PROBE = {"predict_proba": 0.05, "decision_function": 0.2}
+_HALF_OF_THE_PROBES = 0.01
 
 
 def make_probes(model: Model) -> tuple[Array, int]:
@@ -55,8 +55,11 @@ def agree(model: Model, stored: dict[str, list[Any]], replayed: dict[str, list[A
         return stored == replayed
     (method,) = stored.keys() - {"classes"}
     old, new = np.array(stored[method]), np.array(replayed[method])
+    if not np.allclose(new, old, rtol=0, atol=_EVERY_PROBE[method], equal_nan=True):
+        return False
     if any(type(part).__name__ in ("Tree", "TreePredictor") for part in parts(model.estimator)):
-        return np.allclose(new, old, rtol=0, atol=_TREE_TOLERANCE, equal_nan=True)
+        return True
     if method == "predict_proba":  # In logarithms, a change also shows where the model is sure.
         old, new = np.log(np.maximum([old, new], _LEAST_PROBABILITY))
-    return np.allclose(new, old, rtol=_TOLERANCE / 10, atol=_TOLERANCE, equal_nan=True)
+    close = np.isclose(new, old, rtol=0, atol=_HALF_OF_THE_PROBES, equal_nan=True)
+    return bool(close.reshape(len(old), -1).all(axis=1).mean() >= 0.5)

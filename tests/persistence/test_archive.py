@@ -31,7 +31,7 @@ from sklearn.svm import SVC
 import skvoice
 from skvoice import OptunaSearch, PhonationFeatures, recipes
 from skvoice.datasets import load_manifest, make_voices, vowel_table
-from skvoice.persistence import ModelFileError, archive, load, predict, save, train
+from skvoice.persistence import ModelFileError, archive, load, predict, probes, save, train
 
 from .support import small_detector
 
@@ -162,6 +162,15 @@ def test_measures_that_have_changed_are_noticed_and_the_versions_named(model, pa
     monkeypatch.setattr(PhonationFeatures, "transform", lambda self, X: 1.02 * transform(self, X))
     with pytest.raises(ModelFileError, match=r"probe recordings differ.*skvoice 0.*this is 99"):
         load(path)
+
+
+@pytest.mark.parametrize(
+    ("shifts", "loads"), [([0.02, 0, 0, 0], True), ([0.02] * 4, False), ([0.1, 0, 0, 0], False)]
+)
+def test_rounding_may_tip_one_probe_but_not_all_and_not_far(shifts, loads, model):
+    stored = {"classes": [0, 1], "predict_proba": [[0.5, 0.5]] * 4}
+    replayed = stored | {"predict_proba": [[0.5 + shift, 0.5 - shift] for shift in shifts]}
+    assert probes.agree(model, stored, replayed) is loads
 
 
 def write_unchecked(model, path):
