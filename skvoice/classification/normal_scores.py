@@ -20,6 +20,9 @@ _MOST_QUANTILES = 256
 class NormalScores(TransformerMixin, BaseEstimator):
     """Each value's rank among the training rows, as a normal deviate within ±2.5.
 
+    Their absolute values follow, so that a linear model can weigh the two sides of the median
+    apart: most measures tell of a disorder on one side only, and F0 on both.
+
     NaN becomes 0, and one last column flags the rows that lack over a tenth of their values.
     The measures that need a pitch go missing together, so one flag serves them all.
     """
@@ -34,7 +37,7 @@ class NormalScores(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """The scores and the flag, shape (n_rows, n_columns + 1)."""
+        """The scores, their absolute values and the flag, shape (n_rows, 2 * n_columns + 1)."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         ranks = [
@@ -45,7 +48,7 @@ class NormalScores(TransformerMixin, BaseEstimator):
         seen = np.isfinite(self.quantiles_[0])
         gaps = np.isnan(X) & seen
         scores = np.where(gaps | ~seen, 0, scores.clip(-_LIMIT, _LIMIT))
-        return np.column_stack([scores, _GAP_FLAG * (gaps.mean(axis=1) > _MANY_GAPS)])
+        return np.column_stack([scores, abs(scores), _GAP_FLAG * (gaps.mean(axis=1) > _MANY_GAPS)])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

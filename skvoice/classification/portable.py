@@ -114,7 +114,7 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         return answers
 
     def _has_wideband(self, X: Array) -> Array:
-        return np.isfinite(X[:, self.wideband_]).all(axis=1) & self.wideband_.any()
+        return np.logical_and(np.isfinite(X[:, self.wideband_]).all(axis=1), self.wideband_.any())
 
     def _aligned(self, model: Any, X: Array) -> Array:
         """Probabilities for every class, of which a fold's model may lack one."""

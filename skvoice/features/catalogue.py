@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,7 +24,8 @@ def feature_catalogue() -> pd.DataFrame:
 
     The columns are ``name``, ``family``, ``unit``, ``level``, ``meaning``, ``source``,
     ``definition`` (``"paper"``, another ``"source"``, or ``"ours"`` for our reading), ``band``
-    (Hz that a recording must hold) and ``number`` (in Mekyska et al. 2015).
+    (Hz that a recording must hold), ``number`` (in Mekyska et al. 2015) and ``movement``: how far
+    the worst of six changes that leave the voice alone moves it, in deviations between speakers.
     """
     rows = [
         {
@@ -39,7 +41,13 @@ def feature_catalogue() -> pd.DataFrame:
         }
         for family, measure in _measures().values()
     ]
-    return pd.DataFrame(rows).astype({"number": "Int64"})
+    catalogue = pd.DataFrame(rows).astype({"number": "Int64"})
+    return catalogue.assign(movement=catalogue.name.map(stability().max(axis=1)))
+
+
+def stability() -> pd.DataFrame:
+    """How far each change of microphone, room, codec or duration moves each measure."""
+    return pd.read_csv(Path(__file__).with_name("stability.csv"), index_col="name")
 
 
 def _band(family: str, measure: Measure) -> float:

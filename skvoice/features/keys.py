@@ -26,7 +26,8 @@ def settings_digest(layout: Layout) -> str:
     settings["measures"] = [measure.name for measure in layout.measures]
     settings["statistics"] = None if layout.framed else layout.statistics
     text = json.dumps(settings, default=lambda value: getattr(value, "tolist", value.__repr__)())
-    return _sha(_class_identity(type(family)) + text)
+    kind: type = type(family)
+    return _sha(_class_identity(kind) + text)
 
 
 def entry_key(settings: str, content: str) -> str:

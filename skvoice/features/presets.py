@@ -43,7 +43,7 @@ def _default() -> list[Family]:
     for family in families:
         # Percentiles ignore a vowel's length, and how much of its onset was recorded.
         family.statistics = ("median", "p10", "p90", "iqr")
-    # A microphone's phase shifts the glottal measures, but hardly their spread.
+    # How much the pulses vary tells grades apart; their typical shape is mostly the microphone's.
     glottal = ["gq_closed", "gci_discontinuity", "h1_h2"]
     return [*families, GlottalFeatures(measures=glottal, statistics=["iqr"], **narrowband)]
 
@@ -52,7 +52,7 @@ def _clinical() -> list[Family]:
     clinical = ClinicalFeatures()
     praat = ["f0", "jitter_local", "jitter_rap", "jitter_ppq5", "shimmer_local", "shimmer_db"]
     praat += ["shimmer_apq11", "hnr", "fluf"]
-    as_recorded = {"analysis_rate": None, "trim": clinical.trim}
+    as_recorded: dict[str, Any] = {"analysis_rate": None, "trim": clinical.trim}
     return [PhonationFeatures(measures=praat, **as_recorded), clinical, TremorFeatures()]
 
 
@@ -70,7 +70,7 @@ def _mekyska() -> list[Family]:
 
 def _orozco() -> list[Family]:
     classical: dict[str, Any] = {"frame_duration": 0.04, "hop_duration": 0.02}
-    pitched = classical | {"pitch_range": PAPERS_PITCH_RANGE}
+    pitched: dict[str, Any] = classical | {"pitch_range": PAPERS_PITCH_RANGE}
     families = [
         PhonationFeatures(measures=["jitter_frame", "shimmer_frame"], **pitched),
         NoiseFeatures(measures=["hnr_yumoto", "hnr_cepstral", "nne", "gne"], **pitched),

@@ -20,9 +20,9 @@ def detector() -> Pipeline:
 
     A logistic regression on the ranks of measures that change little between clinics. The classes
     weigh the same, so ``predict_proba`` is calibrated for a population that is half patients,
-    whatever share the training set had. Recordings sampled at 8 kHz work too, in training or use.
+    whatever share the training set had. It also learns from recordings sampled at 8 kHz.
     """
-    return _on_portable_measures(LogisticRegression(C=0.03, class_weight="balanced", max_iter=500))
+    return _on_portable_measures(LogisticRegression(C=0.02, class_weight="balanced", max_iter=500))
 
 
 def grader(order: Sequence[Any] | None = None) -> Pipeline:
@@ -35,7 +35,7 @@ def grader(order: Sequence[Any] | None = None) -> Pipeline:
     ----------
     order : The grades from best to worst, if they are words whose order cannot be told.
     """
-    return _on_portable_measures(OrdinalClassifier(C=0.02, order=order))
+    return _on_portable_measures(OrdinalClassifier(C=0.015, order=order))
 
 
 def _on_portable_measures(classifier: Any) -> Pipeline:

@@ -49,7 +49,7 @@ def bandwidth(samples, rate, rng):
 
 
 def codec(samples, rate, rng):
-    """MP3 at 64 kbit/s."""
+    """MP3 at about 60 kbit/s."""
     file = io.BytesIO()
     scaled = soxr.resample(0.5 * samples / np.abs(samples).max(), rate, 44100)
     soundfile.write(

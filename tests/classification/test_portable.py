@@ -46,9 +46,8 @@ def test_scikit_learn_conventions(estimator, check):
 def test_normal_scores_are_ranks_with_one_flag_for_gaps():
     scaler = NormalScores().fit([[1, np.nan], [1000, np.nan], [10, np.nan]])
     found = scaler.transform([[1, 5], [10, np.nan], [1e9, 5], [np.nan, 5]])
-    np.testing.assert_allclose(
-        found, [[ndtri(1 / 4), 0, 0], [0, 0, 0], [ndtri(7 / 8), 0, 0], [0, 0, 3]]
-    )
+    scores = np.column_stack([ndtri([1 / 4, 1 / 2, 7 / 8, 1 / 2]), np.zeros(4)])
+    np.testing.assert_allclose(found, np.column_stack([scores, abs(scores), [0, 0, 0, 3]]))
 
 
 def graded(n):
