@@ -27,7 +27,7 @@ def ask(model: Any, X: Any, y: Array) -> Reply:
     """Classes and scores for the rows. A row that the model refuses as all NaN gets neither."""
     rows, labels = answer_where_possible(model.predict, X, np.arange(len(y)))
     predicted = np.full(len(y), None)
-    predicted[rows] = np.ravel(labels)
+    predicted[rows] = np.asarray(labels).ravel()
     X = take_rows(X, rows)
     evidence = np.full((len(y), len(model.classes_)), np.nan)
     are_probabilities = hasattr(model, "predict_proba")

@@ -26,10 +26,12 @@ class Cohort:
 
     ``classes`` are in order of severity where they have one, so the disordered one of two is last.
     ``positions`` places them on that scale. ``people`` are the speakers as the splits and the
-    bootstrap see them: those who share a recording are one.
+    bootstrap see them: those who share a recording are one. ``target`` is the labels as a model
+    gets them, which differs only for an ordered Categorical, whose order it keeps.
     """
 
     labels: Array
+    target: Any
     speakers: Array
     people: Array
     classes: list[Any]
@@ -81,7 +83,9 @@ def read_cohort(X: Any, y: Any, speakers: Any, pos_label: Any, *, oriented: bool
     if len(classes) < 2:
         raise ValueError(f"y must hold two classes or more; it holds {classes}.")
     _refuse_respellings(classes)
-    positions = _given_order(y, classes)
+    positions = (
+        y.dtype.categories.get_indexer(classes) if _is_ordered(y) else grade_positions(classes)
+    )
     if len(classes) == 2 and (oriented or pos_label is not None):
         positions = np.array([each == disordered_label(classes, pos_label) for each in classes])
     elif pos_label is not None:
@@ -92,7 +96,8 @@ def read_cohort(X: Any, y: Any, speakers: Any, pos_label: Any, *, oriented: bool
     if positions is not None:
         order = np.argsort(positions, kind="stable")
         classes, positions = [classes[index] for index in order], positions[order].astype(float)
-    return Cohort(labels, ids, ids, classes, positions)
+    target = pd.Series(labels, dtype=y.dtype) if _is_ordered(y) else labels
+    return Cohort(labels, target, ids, ids, classes, positions)
 
 
 def per_row(values: Any, name: str, length: int) -> Array:
@@ -116,13 +121,13 @@ def per_row(values: Any, name: str, length: int) -> Array:
 
 def as_table(X: Any) -> Any:
     """``X`` in a form whose rows can be taken."""
+    if scipy.sparse.issparse(X):
+        return X.toarray()
     if isinstance(X, str | bytes | os.PathLike | Recording | Mapping) or not np.iterable(X):
         raise ValueError(
             "X must hold one row per recording, such as corpus.path with "
             f'corpus = load_manifest("manifest.csv"); got {type(X).__name__}.'
         )
-    if scipy.sparse.issparse(X):
-        return X.toarray()
     return X if isinstance(X, pd.DataFrame | pd.Series | np.ndarray) else list(X)
 
 
@@ -140,11 +145,8 @@ def without_rows(splits: Sequence[Split], failed: list[int], cohort: Cohort) -> 
     return kept
 
 
-def _given_order(y: Any, classes: list[Any]) -> Array | None:
-    kind = getattr(y, "dtype", None)
-    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
-        return kind.categories.get_indexer(classes)
-    return grade_positions(classes)
+def _is_ordered(y: Any) -> bool:
+    return isinstance(getattr(y, "dtype", None), pd.CategoricalDtype) and y.dtype.ordered
 
 
 def _refuse_respellings(classes: list[Any]) -> None:

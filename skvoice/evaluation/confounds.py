@@ -145,7 +145,7 @@ def _clearest_class(cohort: Cohort, answers: Answers, seed: int) -> list[Any]:
     """The AUC of the class that is most surely told from the rest, and the verdict on it."""
     areas = with_intervals(separation, cohort, answers, seed)
     n = len(set(cohort.people))
-    members = pd.Series(cohort.people).groupby(cohort.labels).nunique()[areas.index].to_numpy()
+    members = np.array([len(set(cohort.people[cohort.labels == label])) for label in areas.index])
     # How far an AUC strays by chance, as in the Mann–Whitney test. Each class is one more try.
     spread = np.sqrt((n + 1) / (12 * members * np.maximum(n - members, 1)))
     excess = np.nan_to_num((areas["value"].to_numpy() - 0.5) / spread)

@@ -45,7 +45,7 @@ def read_covariates(covariates: Any, n_rows: int) -> pd.DataFrame:
 
 def subgroups(covariates: pd.DataFrame) -> dict[tuple[str, str], Array]:
     """A mask of the rows of each age band, each sex, and each level of a covariate with few."""
-    masks = {}
+    masks: dict[tuple[str, str], Array] = {}
     for name, column in covariates.items():
         if _AGE.fullmatch(name.strip().lower()) and column.dtype == float:
             column = pd.cut(column, [*_AGE_BANDS.values(), np.inf], False, list(_AGE_BANDS))

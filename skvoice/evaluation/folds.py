@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
@@ -21,6 +22,8 @@ from ..splitting.nesting import every_step, fit_with_speakers
 
 Result = TypeVar("Result")
 
+_LARGEST_COPY_BYTES = 2**24
+
 
 class Task(NamedTuple):
     """What every fold needs.
@@ -31,7 +34,7 @@ class Task(NamedTuple):
 
     estimator: Any
     X: Any
-    labels: Array
+    labels: Any
     speakers: Array
 
 
@@ -39,7 +42,7 @@ class _Packed(NamedTuple):
     """Held entries in one array, which joblib maps into all workers instead of copying it."""
 
     buffer: Array
-    index: list[tuple[str, str, str, tuple[int, ...], int]]
+    places: list[tuple[str, str, str, tuple[int, ...], int]]
 
 
 def run_folds(
@@ -53,7 +56,9 @@ def run_folds(
     if len(splits) == 1 or effective_n_jobs(n_jobs) == 1:
         return (_run_fold(judge, task, split, held) for split in splits)
     packed = _pack(held)
-    parallel = Parallel(n_jobs, return_as="generator")
+    # joblib restarts its workers when max_nbytes changes, which costs more than small copies do.
+    is_large = packed.buffer.nbytes + _table_bytes(task.X) > _LARGEST_COPY_BYTES
+    parallel = Parallel(n_jobs, return_as="generator", max_nbytes="1M" if is_large else None)
     return parallel(delayed(_run_fold)(judge, task, split, packed) for split in splits)
 
 
@@ -98,17 +103,23 @@ def _run_fold(
     entries = _unpack(held) if isinstance(held, _Packed) else held
     # With one BLAS thread, sums come out the same to the last bit wherever the fold runs.
     with on_held_features(entries), threadpool_limits(1, "blas"):
-        model = fit_with_speakers(estimator, take_rows(X, train), labels[train], speakers[train])
-        return judge(model, take_rows(X, test), labels[test])
+        model = fit_with_speakers(
+            estimator, take_rows(X, train), take_rows(labels, train), speakers[train]
+        )
+        return judge(model, take_rows(X, test), np.asarray(labels)[test])
+
+
+def _table_bytes(X: Any) -> int:
+    return int(X.memory_usage().sum()) if isinstance(X, pd.DataFrame) else getattr(X, "nbytes", 0)
 
 
 def _pack(held: dict[str, Entry]) -> _Packed:
-    index, size = [], 0
+    places, size = [], 0
     for key, entry in held.items():
         for name, array in entry.items():
-            index.append((key, name, array.dtype.str, array.shape, size))
+            places.append((key, name, array.dtype.str, array.shape, size))
             size += -(-array.nbytes // 8) * 8
-    packed = _Packed(np.empty(size, np.uint8), index)
+    packed = _Packed(np.empty(size, np.uint8), places)
     for key, entry in _unpack(packed).items():
         for name, view in entry.items():
             view[...] = held[key][name]
@@ -117,6 +128,6 @@ def _pack(held: dict[str, Entry]) -> _Packed:
 
 def _unpack(packed: _Packed) -> dict[str, Entry]:
     held: dict[str, Entry] = {}
-    for key, name, dtype, shape, offset in packed.index:
+    for key, name, dtype, shape, offset in packed.places:
         held.setdefault(key, {})[name] = np.ndarray(shape, dtype, packed.buffer, offset)
     return held

@@ -6,11 +6,11 @@ from numbers import Integral
 from typing import Any
 
 import pandas as pd
-from sklearn.base import is_regressor
+from sklearn.base import is_classifier, is_regressor
 
 from ..cache import holding
 from ..progress import with_progress
-from ..splitting.nesting import check_reach
+from ..splitting.nesting import check_reach, is_estimator
 from .answers import ask, gather, may_abstain, prediction_table
 from .cohort import Cohort, as_table, read_cohort, without_rows
 from .confounds import Audit, as_seed, audit_of, confound_note, duplicate_notes
@@ -84,7 +84,7 @@ def evaluate(
     with holding() as held:
         failures = unusable_rows(steps, X, n_jobs, set())
         splits = without_rows(splits, list(failures), cohort)
-        folds = run_folds(ask, Task(model, X, cohort.labels, cohort.people), splits, held, n_jobs)
+        folds = run_folds(ask, Task(model, X, cohort.target, cohort.people), splits, held, n_jobs)
         replies = list(with_progress(folds, len(splits), "fold"))
         answers = gather(replies, cohort, splits)
         models = [reply.model for reply in replies]
@@ -123,12 +123,15 @@ def evaluate(
 
 def _described(cv: Any) -> int | str | None:
     if cv is None or isinstance(cv, Integral):
-        return cv and int(cv)
+        return None if cv is None else int(cv)
     return repr(cv) if hasattr(cv, "split") else "a list of splits"
 
 
 def _require_classifier(estimator: Any) -> None:
-    if isinstance(estimator, type) or not hasattr(estimator, "predict") or is_regressor(estimator):
+    # An unfitted stack hides its predict, and a user's own classifier may lack the mixin.
+    if not is_estimator(estimator) or not (
+        is_classifier(estimator) or (hasattr(estimator, "predict") and not is_regressor(estimator))
+    ):
         raise ValueError(
             "estimator must be a classifier, or a Pipeline or search that ends in one, such as "
             f"skvoice.recipes.detector(); got {estimator!r}."

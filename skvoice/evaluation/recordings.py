@@ -60,7 +60,7 @@ def inspect_recordings(
     if lines:
         columns = ["row", "recording", *PROPERTIES, "problem"]
         return Inspection(pd.DataFrame(lines, columns=columns), _alike(sketches, _COPY_TOLERANCE))
-    rows = np.arange(len(X))
+    rows = range(len(X))
     table = pd.DataFrame({"row": rows, "recording": [describe(None, row) for row in rows]})
     return Inspection(table, _equal_rows(ready_features(X).to_numpy()))
 

@@ -42,7 +42,10 @@ def relevance(
 ) -> Relevance:
     """Rank the features, given each fold's model and test rows. No score depends on this."""
     rows = np.unique(np.concatenate([test for _, test in folds]))
-    table = _feature_table(steps, X).reindex(rows)
+    # Beside recordings, only named columns can be features; an array's numbers are samples.
+    has_ready = not steps or (isinstance(X, pd.DataFrame) and steps[0].feed.column)
+    ready = ready_features(X) if has_ready else pd.DataFrame()
+    table = pd.concat([*_extracted(steps), ready], axis=1).reindex(rows)
     table = table.loc[:, ~table.columns.duplicated()]
     effects = rank_test(table, cohort.numbers(cohort.labels[rows])).effect_sizes
     ranking = pd.DataFrame({"importance": np.nan, "effect": effects}, table.columns)
@@ -58,6 +61,8 @@ def relevance(
             ranking["importance"], strength, basis = shares, shares, "weights"
         elif (shares == 0).any():
             strength, basis = strength * shares, "selection"
+    elif steps:  # Nothing shows that the model sees the table's other columns.
+        strength = strength.drop(ready.columns)
     ranked = strength[strength > 0].sort_values(ascending=False, kind="stable").index
     leading = ranked[~ranked.map(_series).duplicated()][:N_FEATURES]
     return Relevance(ranking.loc[leading].rename_axis("feature"), table[leading], basis)
@@ -69,15 +74,10 @@ def _series(column: str) -> str:
     return column.removesuffix(f"__{found[2]}") if found else column
 
 
-def _feature_table(steps: Sequence[FeatureStep], X: Any) -> pd.DataFrame:
+def _extracted(steps: Sequence[FeatureStep]) -> list[pd.DataFrame]:
     """The features before any fitted step, with frames averaged over each recording."""
     several = len({feed.column for _, feed in steps}) > 1
-    tables = (
-        [ready_features(X)]
-        if not steps or (isinstance(X, pd.DataFrame) and steps[0].feed.column)
-        else []
-    )
-    seen = set()
+    tables, seen = [], set()
     for step, feed in steps:
         if (kind := (type(step), feed.column, tuple(step.get_feature_names_out()))) in seen:
             continue  # Another candidate of a search.
@@ -88,7 +88,7 @@ def _feature_table(steps: Sequence[FeatureStep], X: Any) -> pd.DataFrame:
         else:
             table = pd.DataFrame(values, feed.rows, step.get_feature_names_out())
         tables.append(table.add_prefix(f"{feed.column}__") if several else table)
-    return pd.concat(tables, axis=1)
+    return tables
 
 
 def _use(model: Any, features: pd.Index, X: Any) -> tuple[pd.Series, bool] | None:

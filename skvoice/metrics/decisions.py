@@ -109,7 +109,8 @@ def _pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
     check_consistent_length(truth, predicted)
     if not len(truth) or pd.isna(truth).any():
         raise ValueError("y_true must hold a label for every case, and at least one case.")
-    return truth, np.where(pd.isna(predicted), None, predicted)
+    predicted[pd.isna(predicted)] = None
+    return truth, predicted
 
 
 def _share(right: Array, among: Array) -> float:

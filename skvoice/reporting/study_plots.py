@@ -22,7 +22,7 @@ from .display import Display
 from .page import plain_label
 
 _DET_LIMITS = (0.005, 0.8)
-_GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
+_GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 
 
 @dataclass(eq=False, repr=False)
@@ -65,8 +65,8 @@ class ClassDensityDisplay(Display):
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)
         keys = [ax.fill([], [], f"C{number}", alpha=0.6)[0] for number in range(len(self.classes))]
-        place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 5, "frameon": False}
-        ax.legend(keys, map(plain_label, self.classes), **place)
+        legend = [plain_label(label) for label in self.classes]
+        ax.legend(keys, legend, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False)
 
     def _draw_feature(self, ax: Axes, base: float, values: Array) -> None:
         known = np.isfinite(values)
@@ -206,7 +206,7 @@ class ConfusionDisplay(Display):
         )
         for row, column in np.ndindex(n_rows, n_columns):
             share = shares[row, column]
-            text = f"{round(self.counts[row, column], 1):g}" + f"\n{share:.0%}" * (n_columns <= 6)
+            text = f"{self.counts[row, column].round(1):g}" + f"\n{share:.0%}" * (n_columns <= 6)
             ax.text(column, row, text, ha="center", va="center", color="w" if share > 0.6 else "k")
         ax.set(ylim=(n_rows - 0.5, -0.5), xlabel="Predicted", ylabel="True")
 

@@ -221,13 +221,15 @@ def _after(sampler: Any, reach: Reach, searched: bool) -> Reach:
 
 def _own_options(search: Any) -> Options:
     """A search's grid as options of its ``estimator``. The lists are the search's own."""
-    options = []
+    options: Options = []
     for grids in (getattr(search, name, []) for name in _GRIDS):
-        for grid in [grids] if isinstance(grids, Mapping) else grids:
-            for path, values in grid.items():
+        for grid in [grids] if isinstance(grids, dict) else grids:
+            for path in grid:
                 if path.split("__")[-1] == "cv":
-                    values = grid[path] = list(values)
-                options.append((f"estimator__{path}", values if np.iterable(values) else []))
+                    grid[path] = list(grid[path])
+                options.append(
+                    (f"estimator__{path}", grid[path] if np.iterable(grid[path]) else [])
+                )
     return options
 
 

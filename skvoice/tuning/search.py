@@ -65,6 +65,10 @@ class OptunaSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     __metadata_request__fit = {"groups": True}
 
+    study_: optuna.Study
+    best_estimator_: Any
+    scorer_: Any
+
     def __init__(
         self,
         estimator: Any,
@@ -109,7 +113,7 @@ class OptunaSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         with holding() as held, quiet_optuna():
             said: set[str] = set()
             failed = list(unusable_rows(feature_steps(model, X, cohort.labels), X, n_jobs, said))
-            task = Task(model, X, cohort.labels, cohort.people)
+            task = Task(model, X, cohort.target, cohort.people)
             splits = without_rows(splits, failed, cohort)
             study = open_study(self.storage, name)
             trials = Trials(task, space, splits, self.scorer_, held, said, n_jobs, seed)
@@ -121,7 +125,7 @@ class OptunaSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             extract_ahead(feature_steps(best, X, cohort.labels), n_jobs, said)
             rows = np.delete(np.arange(len(cohort.labels)), failed)
             with on_held_features(held):
-                training = take_rows(X, rows), cohort.labels[rows], cohort.people[rows]
+                training = take_rows(X, rows), take_rows(cohort.target, rows), cohort.people[rows]
                 self.best_estimator_ = fit_with_speakers(best, *training)
         return self
 

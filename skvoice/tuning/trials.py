@@ -79,7 +79,9 @@ class Trials:
     def _score(self, candidate: Any, trial: optuna.Trial) -> float:
         """The mean over folds. Whether it is pruned does not depend on how many run at once."""
         task = self.task._replace(estimator=candidate)
-        extract_ahead(feature_steps(candidate, task.X, task.labels), self.n_jobs, self.said)
+        extract_ahead(
+            feature_steps(candidate, task.X, np.asarray(task.labels)), self.n_jobs, self.said
+        )
         judge, at_once = partial(_judge, self.scorer), effective_n_jobs(self.n_jobs)
         scores: list[float] = []
         for first in range(0, len(self.splits), at_once):

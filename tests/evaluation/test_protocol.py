@@ -9,7 +9,7 @@ import scipy.stats
 from imblearn.over_sampling import RandomOverSampler
 from imblearn.pipeline import make_pipeline
 from sklearn import metrics
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import (
@@ -125,6 +125,27 @@ def test_named_grades_are_ordered_by_severity_and_diagnoses_not_at_all():
     ordered = pd.Categorical.from_codes(y, ["z", "a", "m"], ordered=True)
     assert scores(pd.Series(ordered))["quadratic_kappa"] == expected
     assert "quadratic_kappa" not in scores(np.array(["cyst", "polyp", "edema"])[y])
+
+
+def test_a_model_is_told_the_order_of_a_categorical():
+    class Ordered(LogisticRegression):
+        def fit(self, X, y):
+            self.order_ = y.cat.categories.tolist()
+            return super().fit(X, y)
+
+    X, y, speakers = study(n_classes=3)
+    labels = pd.Categorical.from_codes(y, ["z", "a", "m"], ordered=True)
+    result = evaluate(Ordered(), X, labels, speakers=speakers, cv=2)
+    assert result.estimators[0].order_ == result.classes == ["z", "a", "m"]
+
+
+def test_boolean_labels_and_a_stack_score_as_numbers_do():
+    X, y, speakers = study()
+    stack = StackingClassifier([("linear", LogisticRegression())], cv=2)
+    options = {"speakers": speakers, "covariates": {"age": 40 + 9 * X[:, 0]}, "cv": 2}
+    assert evaluate(stack, X, y > 0, **options).scores.equals(
+        evaluate(stack, X, y, **options).scores
+    )
 
 
 def test_abstentions_give_coverage_and_decided_accuracy():

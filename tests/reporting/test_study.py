@@ -102,6 +102,8 @@ def test_frames_and_vowel_tables_name_their_features(tmp_path):
         make_pipeline(frames, skvoice.GMMGradeClassifier(n_components=1, cv=2)), cv=2
     )
     vowels = pd.DataFrame({"a": corpus.path[::2].values, "i": corpus.path[1::2].values})
+    vowels["grade"] = np.arange(12) % 2  # Telling, but the model never sees it.
+    vote.set_params(columns=["a", "i"])
     result = evaluate(vote, vowels, corpus.label[::2], speakers=corpus.speaker[::2], cv=2)
     first = result.features.ranking.index[0]
     assert first.startswith(("a__", "i__")) and describe_column(first) != first
