@@ -33,9 +33,9 @@ voice alone. The steadiest come first. Prefer them if a model must work in anoth
 can be steady and still say little.
 
 A figure is the median over 60 vowels of the Saarbrücken Voice Database and the Perceptual Voice
-Qualities Database. The changes are simulated: a microphone with a random tilt, ripples and bass cut;
-reverberation 10–20 dB down; pink noise 30–40 dB down; a treble cut at 4–6 kHz; MP3; and keeping 60 %
-of the duration. `python -m tests.benchmarks.stability` measures it."""
+Qualities Database. The changes are simulated: a microphone with a random tilt, ripples and bass
+cut; reverberation 10–20 dB down; pink noise 30–40 dB down; a treble cut at 4–6 kHz; MP3; and
+keeping 60 % of the duration. `python -m tests.benchmarks.stability` measures it."""
 
 
 def table(frame: pd.DataFrame) -> str:
@@ -82,8 +82,8 @@ def entry(name: str, member: object) -> list[str]:
 def api_page() -> list[str]:
     blocks = [
         "# API reference",
-        "Families also take the [common parameters](features.md#common-parameters). The modules of\n"
-        "`skvoice.dsp` hold the mathematics as functions on arrays; `help()` describes each.",
+        "Families also take the [common parameters](features.md#common-parameters). The modules\n"
+        "of `skvoice.dsp` hold the mathematics as functions on arrays; `help()` describes each.",
     ]
     for module in (skvoice, *(getattr(skvoice, name) for name in MODULES)):
         blocks.append(f"## {module.__name__}")

@@ -1,4 +1,4 @@
-"""The code in the docs and in docstrings runs, links lead somewhere, generated pages are current."""
+"""Code in the docs and docstrings runs, links lead somewhere, and generated pages are current."""
 
 import doctest
 import importlib

@@ -22,6 +22,7 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import StratifiedGroupKFold
 
 from skvoice import cache, datasets, recipes
+from skvoice.classification.inputs import take_rows
 from skvoice.splitting import fit_with_speakers
 from tests.benchmarks import peer_systems
 
@@ -63,7 +64,7 @@ def kappa(corpus, score, label):
 
 
 def answers(model, X):
-    """A score that rises with the disorder, and a class or grade."""
+    """A score that rises with the disorder, and a class or grade; an abstention is wrong."""
     if not is_classifier(model):
         return model.predict(X), np.rint(model.predict(X)).clip(0, 3)
     if hasattr(model, "predict_proba"):
@@ -77,8 +78,8 @@ def out_of_fold(model, X, corpus):
         folds = StratifiedGroupKFold(5, shuffle=True, random_state=seed)
         for train, test in folds.split(X, corpus.y, corpus.speaker):
             rows = corpus.iloc[train]
-            fitted = fit_with_speakers(model, X[train], rows.y.to_numpy(), rows.speaker)
-            repeat[:, test] = answers(fitted, X[test])
+            fitted = fit_with_speakers(model, take_rows(X, train), rows.y.to_numpy(), rows.speaker)
+            repeat[:, test] = answers(fitted, take_rows(X, test))
     return repeats
 
 
@@ -139,6 +140,9 @@ def systems(memory):
     def paths(corpus):
         return corpus.path.to_numpy()
 
+    def vowel_column(corpus):
+        return pd.DataFrame({"a": corpus.path})
+
     def peer_inputs(features, corpus):
         return memory.cache(peer_table)(features, list(corpus.path))
 
@@ -155,7 +159,13 @@ def systems(memory):
     for name, features in peer_systems.FEATURES.items():
         if features is not peer_systems.wav2vec or importlib.util.find_spec("transformers"):
             found[name] = (partial(peer_inputs, features), *stock)
-    return found
+    return found | {
+        "recipes.mekyska": (paths, [recipes.mekyska()], None, False),
+        "recipes.dubuisson": (paths, [recipes.dubuisson(0, 0)], None, True),
+        "recipes.henriquez": (vowel_column, [recipes.henriquez(["a"])], None, True),
+        "recipes.orozco": (vowel_column, [recipes.orozco(["a"])], None, False),
+        "recipes.moro_velazquez": (paths, [], lambda trait: [recipes.moro_velazquez(trait)], False),
+    }
 
 
 def main():
