@@ -55,20 +55,31 @@ def with_intervals(scorer: Scorer, cohort: Cohort, answers: Answers, seed: int) 
     """Each score's ``value``, ``low`` and ``high``.
 
     Folds are pooled within a repeat, and the repeats averaged. The 95 % interval resamples
-    speakers, each with all of their recordings in all repeats.
+    speakers, each with all of their recordings. Where every repeat tests every row, each resample
+    is scored in one repeat, so that the interval includes the luck of the split.
     """
     people = pd.factorize(cohort.people[answers.rows])[0]
     repeats = [np.flatnonzero(answers.repeats == each) for each in np.unique(answers.repeats)]
-    blocks = []
-    for draws in _draws(people.max() + 1, len(repeats[0]), seed):
-        scores = [scorer(cohort, answers.where(part), draws[:, people[part]]) for part in repeats]
-        blocks.append(confusion.defined_mean(np.array([[*s.values()] for s in scores]), axis=0))
-    resamples = pd.DataFrame(np.hstack(blocks).T, columns=pd.Index([*scores[0]], name="metric"))
-    value, (low, high) = resamples.iloc[0], resamples.iloc[1:].quantile([0.025, 0.975]).to_numpy()
+    n_rows = len(set(answers.rows))
+
+    def scored(part: Array, draws: Array) -> pd.DataFrame:
+        return pd.DataFrame(scorer(cohort, answers.where(part), draws[:, people[part]]))
+
+    def averaged(draws: Array) -> pd.DataFrame:
+        return pd.concat([scored(part, draws) for part in repeats]).groupby(level=0).mean()
+
+    def dealt(draws: Array) -> pd.DataFrame:
+        hands = np.array_split(draws, min(len(repeats), len(draws)))
+        return pd.concat(map(scored, repeats, hands))
+
+    resample = dealt if all(len(part) == n_rows for part in repeats) else averaged
+    resamples = pd.concat(map(resample, _draws(people.max() + 1, n_rows, seed)))
+    value = averaged(np.ones((1, people.max() + 1))).iloc[0]
+    low, high = resamples.quantile([0.025, 0.975]).to_numpy()
     table = pd.DataFrame(
         {"value": value, "low": np.minimum(low, value), "high": np.maximum(high, value)}
     )
-    return _widened(table, cohort, answers)
+    return _widened(table.rename_axis("metric"), cohort, answers)
 
 
 def _widened(table: pd.DataFrame, cohort: Cohort, answers: Answers) -> pd.DataFrame:
@@ -132,12 +143,9 @@ def _known(scores: Array, weights: Array) -> tuple[Array, Array]:
 
 
 def _draws(n_people: int, n_rows: int, seed: int) -> Iterator[Array]:
-    """Blocks of resamples, as how often each person is drawn. The very first is the sample."""
-    random, size = np.random.default_rng(seed), max(2, _BLOCK_WEIGHTS // n_rows)
-    for start in range(0, N_RESAMPLES + 1, size):
-        drawn = random.integers(n_people, size=(min(size, N_RESAMPLES + 1 - start), n_people))
+    """Blocks of resamples, as how often each person is drawn."""
+    random, size = np.random.default_rng(seed), max(1, _BLOCK_WEIGHTS // n_rows)
+    for start in range(0, N_RESAMPLES, size):
+        drawn = random.integers(n_people, size=(min(size, N_RESAMPLES - start), n_people))
         drawn += n_people * np.arange(len(drawn))[:, None]
-        counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
-        if start == 0:
-            counts[0] = 1
-        yield counts
+        yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)

@@ -87,7 +87,8 @@ def _feature_table(result: StudyResult) -> pd.DataFrame:
     if result.features.basis == "weights":
         table["Weight"] = ranking["importance"].map("{:.1%}".format)
     if result.pos_label is None:
-        table["Alone"] = ranking["effect"].map("ε² {:.2f}".format, na_action="ignore")
+        explained = ranking["effect"].map("{:.0%}".format, na_action="ignore")
+        table["Spread due to class (ε²)"] = explained
     else:
         table["Alone"] = [_direction(effect, result.pos_label) for effect in ranking["effect"]]
     return table.fillna("")

@@ -147,9 +147,8 @@ class RocDetDisplay(Display):
             det.plot(*scipy.stats.norm.ppf(np.clip([equal] * 2, *_DET_LIMITS)), "o", color=color)
             areas.append(f"{plain_label(name)}: AUC {ranking.area(*curve)[0]:.2f}")
             rates.append(f"{plain_label(name)}: EER {equal:.2f}")
-        ax.legend(
-            ax.lines[-2 * len(areas) :: 2], areas, loc="center right" if is_inset else "lower right"
-        )
+        corner = (1, 0.57 if is_inset else 0)
+        ax.legend(ax.lines[-2 * len(areas) :: 2], areas, loc="lower right", bbox_to_anchor=corner)
         if not is_inset:
             det.legend(det.lines[-2 * len(rates) :: 2], rates, loc="lower left")
         ax.plot([0, 1], [0, 1], **_GUIDE)
