@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 
 from ..classification.distances import DistanceCoordinates
 from ..classification.inputs import flagging_imputer
+from ..metrics import abstention_scorer
 
 
 def standardising() -> list[Any]:
@@ -19,7 +20,9 @@ def standardising() -> list[Any]:
 def tuned_svm() -> list[Any]:
     """An RBF support vector machine for standardised columns, with C and gamma from a grid."""
     grid = {"C": [0.1, 1, 10, 100], "gamma": [0.01, 0.1, 1, 10]}
-    return [DistanceCoordinates(), GridSearchCV(SVC(), grid, cv=5)]
+    # Tuned for plain accuracy on few patients, it would call nearly everyone healthy.
+    svm = SVC(class_weight="balanced")
+    return [DistanceCoordinates(), GridSearchCV(svm, grid, scoring=abstention_scorer("uar"), cv=5)]
 
 
 def column_names(parameter: str, value: Sequence[str]) -> list[str]:
