@@ -50,6 +50,11 @@ class NormalScores(TransformerMixin, BaseEstimator):
         scores = np.where(gaps | ~seen, 0, scores.clip(-_LIMIT, _LIMIT))
         return np.column_stack([scores, abs(scores), _GAP_FLAG * (gaps.mean(axis=1) > _MANY_GAPS)])
 
+    def input_weights(self, coef: Array) -> Array:
+        """For each input column, the spread of its term in a linear model on the output."""
+        signed, absolute = np.split(np.atleast_2d(coef)[:, :-1], 2, axis=1)
+        return np.sqrt(signed**2 + (1 - 2 / np.pi) * absolute**2).mean(axis=0)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True

@@ -95,6 +95,14 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             self.estimators_.append(fitted(wide, usable))
         return self
 
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the weights, for a linear model after NormalScores."""
+        steps = list(self.estimators_[-1].named_steps.values())
+        importances = np.zeros(self.n_features_in_)
+        importances[self.columns_[-1]] = steps[0].input_weights(steps[-1].coef_)
+        return importances / importances.sum()
+
     def predict_proba(self, X: Any) -> Array:
         """The class probabilities. A row that is all NaN is a ValueError."""
         return self._answers("predict_proba", X)

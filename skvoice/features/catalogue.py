@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..dsp.statistic_names import STATISTICS
 from .discovery import all_families
 from .measures import FULL_BAND, Measure
 
@@ -72,6 +73,8 @@ def describe_column(column: str) -> str:
     if (found := measure_of(column)) is None:
         return column
     measure, row, statistic = found
-    details = [f"row {row}"] * bool(row) + [f"its {statistic}"] * bool(statistic)
+    details = [f"row {row}"] * bool(row)
+    if statistic in STATISTICS:
+        details.append(STATISTICS[statistic][0].lower() + STATISTICS[statistic][1:])
     details += ["whether it is undefined"] * ("missingindicator_" in column)
     return measure.meaning + (f" ({', '.join(details)})" if details else "")

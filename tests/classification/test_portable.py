@@ -93,6 +93,7 @@ def test_words_are_graded_in_their_own_order():
 def test_a_microphone_that_gives_the_label_away_is_ignored():
     model = fitted(table(stable=2, wide=0, sensitive=9))
     assert not model.uses_sensitive_
+    assert model.feature_importances_[0] > 0.8 and model.feature_importances_[2] == 0
     assert model.score(table(stable=2, wide=0, sensitive=-9, seed=1), Y) > 0.78
 
 

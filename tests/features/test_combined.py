@@ -95,5 +95,5 @@ def test_the_papers_presets_are_complete():
 
 def test_columns_in_plain_words():
     assert describe_column("voicefeatures__f0__median").startswith("Fundamental frequency")
-    assert "row 3, its std" in describe_column("mfcc_3__std")
+    assert "row 3, standard deviation" in describe_column("mfcc_3__std")
     assert describe_column("age") == "age"
