@@ -1,12 +1,10 @@
 """Running families over recordings: each at most once, and in parallel on request."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from joblib import effective_n_jobs
-from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from ..audio.inputs import as_rows, describe
@@ -14,6 +12,7 @@ from ..audio.preparation import Preparation
 from ..audio.reading import Source, content_digest, load
 from ..audio.recording import AudioError
 from ..cache import Cache, Entry
+from ..parallel import in_parallel
 from ..progress import with_progress
 from .keys import entry_key, row_digest, settings_digest
 from .layout import Layout
@@ -70,7 +69,9 @@ def extract(layouts: Sequence[Layout], X: Any, *, strict: bool = False) -> list[
     jobs = [
         ([layouts[index] for index in missing], rows[copies[0]]) for copies, _, missing in pending
     ]
-    for (copies, keys, missing), result in zip(pending, _run(jobs, settings.n_jobs), strict=True):
+    # Each result is stored as it arrives, so that a disk cache keeps it through a kill.
+    results = with_progress(in_parallel(analyse, jobs, settings.n_jobs), len(jobs), "recording")
+    for (copies, keys, missing), result in zip(pending, results, strict=True):
         if isinstance(result, Failure):
             for position in copies:
                 fail(position, result)
@@ -89,17 +90,6 @@ def _identify(row: Sequence[Source]) -> str | Failure:
         except AudioError as error:
             return Failure(column, str(error))
     return row_digest(contents)
-
-
-def _run(
-    jobs: Sequence[tuple[Sequence[Layout], Sequence[Source]]], n_jobs: int | None
-) -> Iterator[list[Entry] | Failure]:
-    """Results in order and as they arrive, so that a disk cache keeps them through a kill."""
-    results: Any = (analyse(*job) for job in jobs)
-    if len(jobs) > 1 and effective_n_jobs(n_jobs) > 1:
-        parallel = Parallel(n_jobs, return_as="generator", max_nbytes=None)
-        results = parallel(delayed(analyse)(*job) for job in jobs)
-    yield from with_progress(results, len(jobs), "recording")
 
 
 def analyse(layouts: Sequence[Layout], row: Sequence[Source]) -> list[Entry] | Failure:

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+import soundfile
+from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.pipeline import make_union
 
@@ -34,8 +36,20 @@ def test_equals_its_families_but_finds_the_pitch_once(monkeypatch):
     assert len(calls) == len(X)
 
 
-def test_workers_give_the_same_values():
-    serial, parallel = (VoiceFeatures(cache=None, n_jobs=n).transform(X) for n in (1, 2))
+def test_workers_follow_the_working_directory(tmp_path, monkeypatch):
+    features = PhonationFeatures(measures="f0", statistics="median", n_jobs=2)
+    for f0 in (100, 200):
+        (tmp_path / str(f0)).mkdir()
+        monkeypatch.chdir(tmp_path / str(f0))
+        for seed in (0, 1):
+            soundfile.write(f"{seed}.wav", vowel(f0=f0, seed=seed) / 10, RATE)
+        np.testing.assert_allclose(features.transform(["0.wav", "1.wav"]), f0, rtol=0.005)
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+def test_workers_give_the_same_values(backend):
+    with parallel_config(backend):
+        serial, parallel = (VoiceFeatures(cache=None, n_jobs=n).transform(X) for n in (1, 2))
     np.testing.assert_array_equal(parallel, serial)
 
 
