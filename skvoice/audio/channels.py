@@ -7,7 +7,8 @@ from .recording import LOWEST_RATE, AudioError, Recording, refuse_overlong
 
 _SILENT_CHANNEL = 10 ** (-30 / 20)
 _COPY_CORRELATION = 0.98
-_DITHER_RANGE = 2 / 2**15
+# Of 8-bit, A-law, 16-bit and 24-bit samples.
+_SMALLEST_STEPS = (2.0**-7, 2.0**-12, 2.0**-15, 2.0**-23)
 
 
 def to_mono(recording: Recording, channel: int | str) -> Recording:
@@ -49,11 +50,11 @@ def _to_float(samples: Array) -> Array:
 
 
 def _is_silent(samples: Array) -> bool:
-    """Constant to rounding, or no more than the last bit of a 16-bit recorder."""
+    """Constant to rounding, or no more than the dither in a recorder's last bit."""
     low, high = samples.min(), samples.max()
     if high - low <= 1e-13 * max(abs(low), abs(high)):
         return True
-    return bool(high - low <= _DITHER_RANGE and (samples * 2**15 % 1 == 0).all())
+    return any(high - low <= 2 * step and not (samples % step).any() for step in _SMALLEST_STEPS)
 
 
 def _live_channel(channels: Array) -> Array:
