@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 _BLANKS = frozenset({"", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "na", "?"})
-_BLANK_NUMBERS = _BLANKS | {"-", "--", "–", "—", ".", "none", "unknown", "missing"}
+_DASHES = frozenset({"-", "--", "–", "—"})
+_BLANK_NUMBERS = _BLANKS | _DASHES | {".", "none", "unknown", "missing"}
 _BLANK_NUMBERS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _SEXES = dict.fromkeys(["f", "w", "female", "woman", "weiblich"], "F") | dict.fromkeys(
     ["m", "male", "man", "männlich"], "M"
@@ -41,8 +42,15 @@ def as_text(cells: pd.Series, blanks: Iterable[str] = _BLANKS) -> pd.Series:
 
 
 def as_words(cells: pd.Series) -> pd.Series:
-    """Text in lower case, without a final full stop."""
-    return as_text(cells.str.lower().str.replace(r"(?<=\w\w)\.$", "", regex=True))
+    """Text in lower case, without a final full stop. A dash is a blank, unless beside a plus."""
+    blanks = _BLANKS if "+" in set(cells) else _BLANKS | _DASHES
+    return as_text(cells.str.lower().str.replace(r"(?<=\w\w)\.$", "", regex=True), blanks)
+
+
+def as_speakers(cells: pd.Series) -> pd.Series:
+    """Ids as text. Beside 12, the 12.0 of a program's export is the same person; NA is initials."""
+    whole = cells.str.removesuffix(".0")
+    return as_text(whole.where(whole.isin(cells), cells), _DASHES | {"", "n/a", "#n/a", "?"})
 
 
 def as_sex(cells: pd.Series) -> pd.Series:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from .columns import folded
 
 _ABSOLUTE = re.compile(r"[A-Za-z]:/|/")
 _LITTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+_OTHER_AUDIO = (".aac", ".wma", ".amr", ".3gp", ".mp4", ".caf", ".au", ".w64", ".dss", ".ds2")
 
 
 def is_audio_name(name: str) -> bool:
@@ -28,19 +30,26 @@ def find_recordings(folder: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise error
 
-    found, visited = [], set()
+    files, visited = [], set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", *_LITTER)))
-        found += [
-            Path(parent, name)
-            for name in names
-            if is_audio_name(name) and name[0] != "." and not name.lower().endswith(".egg")
-        ]
-    return sorted(found)
+        files += [Path(parent, name) for name in names if name[0] != "."]
+    found = sorted(
+        path for path in files if is_audio_name(path.name) and path.suffix.lower() != ".egg"
+    )
+    stems = {path.with_suffix("") for path in found}
+    others = (path for path in files if path.suffix.lower() in _OTHER_AUDIO)
+    if unconverted := sorted(path for path in others if path.with_suffix("") not in stems):
+        warnings.warn(
+            f"{len(unconverted)} file(s) such as {unconverted[0]} are left out because of their "
+            "format. Convert them to WAV.",
+            stacklevel=4,
+        )
+    return found
 
 
 def files_under(folder: str | os.PathLike[str], pattern: str, corpus: str) -> list[Path]:
@@ -99,4 +108,6 @@ def _listing(folder: Path) -> dict[str, list[str]]:
     if os.path.isdir(folder) and os.access(folder, os.R_OK):
         for name in os.listdir(folder):
             names.setdefault(folded(name), []).append(name)
+            if is_audio_name(name):  # Lists often leave out the suffix, which Windows hides.
+                names.setdefault(folded(os.path.splitext(name)[0]), []).append(name)
     return names

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .columns import as_numbers, as_sex, as_text, as_words, decimal_marks, number_texts
+from .columns import as_numbers, as_sex, as_speakers, as_text, as_words, decimal_marks, number_texts
 from .headers import manifest_table
 from .locations import find_recordings, is_audio_name, resolve_paths
 from .sheets import readings
@@ -95,15 +95,14 @@ def _without_notes(text: pd.DataFrame) -> pd.DataFrame:
         text = text.drop(index=notes)
     if text.empty:
         raise ValueError("it has a header but no rows")
-    swallowing = text[text.map(_holds_a_row).any(axis=1)]
+    swallowing = text[text.map(lambda cell: _holds_a_row(cell.partition("\n")[2])).any(axis=1)]
     if len(swallowing):
         raise ValueError(f"a quotation mark before line {swallowing.index[0]} is not closed")
     return text
 
 
-def _holds_a_row(cell: str) -> bool:
-    later_lines = cell.partition("\n")[2]
-    return bool(later_lines) and any(map(is_audio_name, re.split("[,;\t|\n]", later_lines)))
+def _holds_a_row(text: str) -> bool:
+    return any(map(is_audio_name, re.split("[,;\t|\n]", text)))
 
 
 def _is_note(cells: list[str], *, above: bool, below: bool) -> bool:
@@ -111,7 +110,8 @@ def _is_note(cells: list[str], *, above: bool, below: bool) -> bool:
         return True
     if above:
         return all(map(_UNIT.fullmatch, cells))
-    return below and bool(_TOTAL.match(cells[0]) or (len(cells) == 1 and " " in cells[0]))
+    footnote = len(cells) == 1 and " " in cells[0] and not _holds_a_row(cells[0])
+    return below and bool(footnote or _TOTAL.match(cells[0]))
 
 
 def _typed(text: pd.DataFrame, folder: Path, decimal: str | None) -> pd.DataFrame:
@@ -129,7 +129,7 @@ def _typed(text: pd.DataFrame, folder: Path, decimal: str | None) -> pd.DataFram
         elif name == "path" or _lists_recordings(cells, folder, "path" in text):
             corpus[name] = resolve_paths(cells, folder)
         elif name == "speaker":
-            corpus[name] = as_text(cells, blanks=("", "n/a", "#n/a", "?", "-"))  # NA is initials.
+            corpus[name] = as_speakers(cells)
         elif name == "sex":
             corpus[name] = as_sex(cells)
         elif name in ("label", "vowel"):

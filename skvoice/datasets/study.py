@@ -44,6 +44,11 @@ def check_speakers(corpus: pd.DataFrame) -> None:
             f"{unknown.sum()} row(s) have no speaker, such as that of "
             f"{corpus.path[unknown].iloc[0]}. Fill in every row."
         )
+    if "label" in corpus and corpus.speaker.str.lower().eq(corpus.label).all():
+        raise ValueError(
+            "The speakers' ids are the classes. --speakers-from folder needs a folder for each "
+            "speaker, as in healthy/S01/a.wav; try file, or a pattern such as '^[^_]+'."
+        )
 
 
 def covariates_of(corpus: pd.DataFrame, target: str, others: Sequence[str] = ()) -> Any:

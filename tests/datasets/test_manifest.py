@@ -197,3 +197,30 @@ def test_real_manifest(data):
     corpus = load_manifest(data / "svd")
     assert corpus.label.value_counts().to_dict() == {"pathological": 230, "healthy": 179}
     assert corpus.speaker.nunique() == 356
+
+
+def test_a_last_row_with_another_delimiter_is_no_footnote(read):
+    assert len(read("path,speaker\na.wav,1\nnew take.wav;2")) == 2
+
+
+def test_an_id_exported_as_a_float_is_the_same_speaker(read):
+    corpus = read("path,speaker\na.wav,12\nb.wav,12.0\nc.wav,3.0\nd.wav,3.1")
+    assert corpus.speaker.tolist() == ["12", "12", "3.0", "3.1"]
+
+
+def test_a_dash_is_a_class_only_beside_a_plus(read):
+    assert read("path,label\na.wav,healthy\nb.wav,-").label.isna().tolist() == [False, True]
+    assert read("path,label\na.wav,+\nb.wav,-").label.tolist() == ["+", "-"]
+
+
+def test_a_name_without_its_suffix_finds_the_only_such_recording(read, tmp_path):
+    for name in ("one.WAV", "one.txt", "two.wav", "two.mp3"):
+        (tmp_path / name).touch()
+    assert [Path(path).name for path in read("file\none\ntwo").path] == ["one.WAV", "two"]
+
+
+def test_a_folder_owns_up_to_recordings_in_other_formats(tmp_path):
+    for name in ("converted.wav", "converted.wma", "phone.AMR"):
+        (tmp_path / name).touch()
+    with pytest.warns(UserWarning, match=r"1 file.*phone\.AMR"):
+        assert len(load_manifest(tmp_path)) == 1

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skvoice.datasets.study import labelled
+from skvoice.datasets.study import check_speakers, labelled
 
 
 def corpus(**columns):
@@ -22,3 +22,8 @@ def test_rows_without_a_grade_are_counted_and_the_rest_are_integers():
 def test_a_column_that_holds_no_classes_is_refused(values, cause):
     with pytest.raises(ValueError, match=cause):
         labelled(corpus(Score=values), "score")
+
+
+def test_class_folders_are_not_taken_for_speakers():
+    with pytest.raises(ValueError, match="ids are the classes"):
+        check_speakers(corpus(speaker=["Well", "Well", "Ill"], label=["well", "well", "ill"]))
