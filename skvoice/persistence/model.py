@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..audio.reading import load
 from ..cache import holding
 from ..splitting import fit_with_speakers
-from .screening import bandwidth_of, channel_of, recording_columns, refuse_failures, screen
+from .screening import channel_of, extent_of, recording_columns, refuse_failures, screen
 
 # What fewer of the training recordings than this share had, the model has not learnt.
 _FAMILIAR_SHARE = 0.1
@@ -29,6 +30,7 @@ class Model:
     columns : For a model of several vowels, the names of its columns of recordings.
     covariates : A typical value of each of its other columns.
     order : All of its columns, as they stood in training; ``None`` if it takes just recordings.
+    duration : In seconds, the sound that nine in ten training recordings held.
     """
 
     estimator: Any
@@ -37,6 +39,7 @@ class Model:
     columns: list[Any] | None = None
     covariates: list[Any] = field(default_factory=list)
     order: list[Any] | None = None
+    duration: float = 0.0
 
     @classmethod
     def from_fitted(cls, estimator: Any, X: Any, *, n_jobs: int | None = None) -> "Model":
@@ -48,14 +51,14 @@ class Model:
         if not readable:
             refuse_failures(rows)
         channel = channel_of(estimator)
-        bandwidths = [bandwidth_of(finding, channel) for finding in readable]
-        bandwidth = float(np.quantile(bandwidths, _FAMILIAR_SHARE, method="lower"))
+        extents = [extent_of(load(finding.source, channel)) for finding in readable]
+        bandwidth, duration = np.quantile(extents, _FAMILIAR_SHARE, 0, method="lower").tolist()
         counts = Counter(name for finding in readable for name in finding.too_narrow)
         narrow = sorted(name for name in counts if counts[name] >= _FAMILIAR_SHARE * len(readable))
         if columns is None:
-            return cls(estimator, bandwidth, narrow)
+            return cls(estimator, bandwidth, narrow, duration=duration)
         typical = [X[name].mode(dropna=False).tolist()[0] for name in X if name not in columns]
-        return cls(estimator, bandwidth, narrow, columns, typical, X.columns.tolist())
+        return cls(estimator, bandwidth, narrow, columns, typical, X.columns.tolist(), duration)
 
 
 def train(estimator: Any, X: Any, y: Any, *, speakers: Any, n_jobs: int | None = None) -> Model:

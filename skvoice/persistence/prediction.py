@@ -7,17 +7,26 @@ import numpy as np
 import pandas as pd
 
 from ..audio.inputs import as_sources
+from ..audio.preparation import Preparation
+from ..audio.reading import load
+from ..audio.recording import Recording
 from ..cache import holding
 from ..dsp.arrays import Array
+from ..dsp.recording_checks import level
+from ..features.periodicity import pitch_of
 from ..features.problems import BandwidthWarning
+from ..features.voice import Voice
 from ..metrics.scorers import unknown_label_of
 from .model import Model
 from .parts import extractors, reading_channel
-from .screening import Finding, bandwidth_of, channel_of, screen
+from .screening import Finding, channel_of, extent_of, screen
 
-_LEAST_SHARE_OF_BAND = 0.75
+_LEAST_SHARE_OF_TRAINING = 0.75
 # Codecs cut somewhere above this, where a voice has little left to lose.
 _VOICE_BAND = 8000.0
+# A few cycles show little irregularity, so in less than this a disordered voice seems healthy.
+_ENOUGH_SECONDS = 0.2
+_FAINT_DECIBELS = -50.0
 
 
 def predict(
@@ -41,7 +50,7 @@ def predict(
     -------
     A row per row of ``X``: ``prediction``, its ``probability``, ``grey_zone``, ``problem``, and
     ``probability_<class>`` for each class. A recording that is unreadable or silent, has nothing
-    to measure, or has far less bandwidth than the training audio gets only its ``problem``.
+    to measure, or is far narrower or briefer than the training audio gets only its ``problem``.
     """
     if not isinstance(model, Model):
         raise TypeError("predict takes the result of train or load, as in predict(load(path), X).")
@@ -91,22 +100,40 @@ def _needed_bandwidth(model: Model) -> float:
 
 def _problem(row: list[Finding], model: Model, needed: float, channel: int | str) -> str | None:
     for finding in row:
-        if cause := finding.cause or _lack_of_band(finding, model, needed, channel):
+        if cause := finding.cause or _unlike_training(finding, model, needed, channel):
             return cause if len(row) == 1 else f"{finding.name}: {cause}"
     if not any(finding.measured for finding in row):
         return "none of the model's measures is defined for it: it may hold no voice"
     return None
 
 
-def _lack_of_band(finding: Finding, model: Model, needed: float, channel: int | str) -> str | None:
-    bandwidth = bandwidth_of(finding, channel)
+def _unlike_training(
+    finding: Finding, model: Model, needed: float, channel: int | str
+) -> str | None:
+    recording = load(finding.source, channel)
+    if _is_only_background(recording):
+        return "it is silent but for faint noise without a pitch"
+    bandwidth, seconds = extent_of(recording)
+    if seconds < min(_ENOUGH_SECONDS, _LEAST_SHARE_OF_TRAINING * model.duration):
+        return (
+            f"it is too short: {seconds:.2f} s of sound, and the training audio had "
+            f"{model.duration:.2f} s"
+        )
     # An imputer would fill in a missing measure with that of a typical voice.
-    if bandwidth < _LEAST_SHARE_OF_BAND * needed or finding.too_narrow - set(model.too_narrow):
+    lacking = finding.too_narrow - set(model.too_narrow)
+    if bandwidth < _LEAST_SHARE_OF_TRAINING * needed or lacking:
         return (
             f"its bandwidth is too low: {bandwidth:.0f} Hz, and the training audio had "
             f"{model.bandwidth:.0f} Hz"
         )
     return None
+
+
+def _is_only_background(recording: Recording) -> bool:
+    """What a microphone records of nobody. At unit RMS it would pass for a voiceless patient."""
+    if level(recording.samples) >= _FAINT_DECIBELS:
+        return False
+    return bool(np.isnan(pitch_of(Voice(recording, Preparation(trim=False)), None).median))
 
 
 def _judged(

@@ -10,11 +10,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..audio.inputs import as_sources, describe
-from ..audio.reading import Source, load
+from ..audio.reading import Source
 from ..audio.recording import AudioError, Recording
 from ..classification.guard import measured_rows
 from ..dsp.arrays import Array
 from ..dsp.bandwidth import effective_bandwidth
+from ..dsp.silence import sounding_span
 from ..features.problems import AudioWarning
 from .parts import extractors
 
@@ -85,10 +86,10 @@ def refuse_failures(rows: list[list[Finding]]) -> None:
         raise AudioError(f"Cannot use these recordings:\n{failures}")
 
 
-def bandwidth_of(finding: Finding, channel: int | str) -> float:
-    """The highest frequency in Hz that a readable recording holds."""
-    recording = load(finding.source, channel)
-    return effective_bandwidth(recording.samples, recording.rate)
+def extent_of(recording: Recording) -> tuple[float, float]:
+    """The highest frequency in Hz that a mono recording holds, and its seconds of sound."""
+    start, stop = sounding_span(recording.samples, recording.rate)
+    return effective_bandwidth(recording.samples, recording.rate), (stop - start) / recording.rate
 
 
 def channel_of(estimator: Any) -> int | str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..audio.recording import Recording
 from ..files import replacing
 
 TABLE_SUFFIXES = (".csv", ".parquet")
@@ -80,8 +81,13 @@ def as_csv(table: pd.DataFrame) -> str:
 
 def beside(facts: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """A manifest's columns and then the results, which keep their names where two clash."""
-    facts = facts.drop(columns="recording", errors="ignore")
-    facts = facts.rename(columns={name: f"{name}_manifest" for name in facts if name in results})
+    if any(isinstance(cell, Recording) for cell in facts.get("recording", ())):
+        facts = facts.drop(columns="recording")
+    for name in facts.columns.intersection(results.columns):
+        free = f"{name}_manifest"
+        while free in facts:
+            free += "_manifest"
+        facts = facts.rename(columns={name: free})
     return pd.concat([facts.reset_index(drop=True), results.reset_index(drop=True)], axis=1)
 
 

@@ -110,3 +110,19 @@ def test_training_lists_every_bad_recording(voices):
     X = ["one.wav", "two.wav", *voices.recording[2:]]
     with pytest.raises(AudioError, match="one.wav.*missing.*\n.*two.wav"):
         train(small_detector(on_error="nan"), X, voices.label, speakers=voices.speaker)
+
+
+def test_an_empty_room_is_silent_but_a_faint_voice_is_judged(voices):
+    estimator = make_pipeline(skvoice.EnergyFeatures(), LogisticRegression())
+    model = train(estimator, voices.recording, voices.label, speakers=voices.speaker)
+    room, voice = np.random.default_rng(0).normal(size=16000), voices.recording[0].samples
+    table = predict(model, [(sound, 16000) for sound in (3e-4 * room, 0.1 * room, 1e-3 * voice)])
+    assert "silent" in table.problem[0]
+    assert table.prediction.notna().tolist() == [False, True, True]
+
+
+def test_a_few_cycles_are_judged_only_by_a_model_trained_on_as_few(model, voices):
+    clips = [Recording(voice.samples[1000:2600], voice.rate) for voice in voices.recording]
+    assert predict(model, clips).problem.str.contains("too short: 0.10 s").all()
+    brief = train(small_detector(), clips, voices.label, speakers=voices.speaker)
+    assert predict(brief, clips[:1]).prediction.notna().all()

@@ -9,6 +9,7 @@ import pytest
 from skvoice import PhonationFeatures, Recording
 from skvoice.datasets import load_manifest
 from skvoice.persistence import worthwhile_jobs, write_table
+from skvoice.persistence.tables import beside
 
 TEXTS = ["=1+1", "+49", "-x.wav", "@home", " =A1", 'say "a", twice', "007", "Zoë"]
 TABLE = pd.DataFrame({"speaker": TEXTS, "=value": [-1 / 3] * 7 + [np.nan]})
@@ -46,3 +47,13 @@ def test_workers_only_for_long_work(monkeypatch):
     three_seconds = Recording(np.ones(48000), 16000)
     jobs = [worthwhile_jobs(PhonationFeatures(), [three_seconds] * n) for n in (0, 20, 100, 5000)]
     assert jobs == [1, 1, 2, 4]
+
+
+def test_no_column_of_the_manifest_is_lost_beside_the_results():
+    facts = pd.DataFrame({"recording": [2], "f0": [100], "f0_manifest": [110]})
+    assert beside(facts, pd.DataFrame({"f0": [120]})).iloc[0].to_dict() == {
+        "recording": 2,
+        "f0_manifest_manifest": 100,
+        "f0_manifest": 110,
+        "f0": 120,
+    }
