@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..dsp.arrays import Array
-from ..metrics.labels import grade_positions
+from ..metrics.labels import declared_order, grade_positions
 from .inputs import checked_labels
 
 
@@ -38,7 +37,7 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator):
         y = checked_labels(self, y)
         X, y = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.ranks_ = grade_ranks(self.classes_, order)
+        self.ranks_ = _grade_ranks(self.classes_, order)
         ranks = self.ranks_[codes]
         shares = np.cumsum(np.bincount(ranks))[:-1] / len(y)
         start = np.concatenate([np.zeros(X.shape[1]), _to_steps(logit(shares))])
@@ -64,27 +63,15 @@ class OrdinalClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_
 
 
-def declared_order(y: Any) -> list[Any] | None:
-    """The categories of an ordered Categorical, else ``None``."""
-    dtype = getattr(y, "dtype", None)
-    return (
-        list(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else None
-    )
-
-
-def grade_ranks(classes: Array, order: Sequence[Any] | None) -> Array:
+def _grade_ranks(classes: Array, order: Sequence[Any] | None) -> Array:
     """Each class's place, counted from 0, from best to worst."""
-    if order is not None:
-        if unknown := [each for each in classes.tolist() if each not in order]:
-            raise ValueError(f"order must list every grade; it lacks {unknown}.")
-        positions: Any = [list(order).index(each) for each in classes]
-    elif (positions := grade_positions(classes)) is None:
+    if (positions := grade_positions(classes, order)) is None:
         if len(classes) > 2:
             raise ValueError(
                 f"Cannot tell the order of the grades {classes.tolist()}: give them from best to "
                 "worst with order=, or use numbers."
             )
-        positions = [0, 1]  # Two classes fit equally well in either order.
+        return np.arange(2)  # Two classes fit equally well in either order.
     return np.argsort(np.argsort(positions))
 
 

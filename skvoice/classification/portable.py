@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..dsp.arrays import Array
+from ..metrics.labels import declared_order, with_order
 from ..splitting import fit_with_speakers, resolve_cv
 from .guard import require_measures
 from .inputs import checked_labels
@@ -40,6 +41,8 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     estimators_, columns_ : The narrowband model and its columns, then the wideband one if any.
     """
 
+    __metadata_request__fit = {"groups": True}
+
     def __init__(
         self,
         estimator: Any,
@@ -55,8 +58,7 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose the columns and fit. Rows that are all NaN are left out."""
-        dtype = y.dtype if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype) else None
-        y = checked_labels(self, y)
+        order, y = declared_order(y), checked_labels(self, y)
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         splitter, speakers = resolve_cv(self.cv, y, groups)
         measured = np.isfinite(X).any(axis=1)
@@ -64,8 +66,7 @@ class PortableClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.classes_ = np.unique(y)
 
         def fitted(rows: Array, columns: Array) -> Any:
-            # An ordered Categorical carries the order of the grades.
-            labels = y[rows] if dtype is None else pd.Series(y[rows], dtype=dtype)
+            labels = with_order(y[rows], order)
             return fit_with_speakers(self.estimator, X[rows][:, columns], labels, speakers[rows])
 
         def held_out_auc(columns: Array) -> float:

@@ -23,7 +23,7 @@ class Reply(NamedTuple):
     are_probabilities: bool
 
 
-def ask(model: Any, X: Any, y: Array) -> Reply:
+def ask(model: Any, X: Any, y: Any) -> Reply:
     """Classes and scores for the rows. A row that the model refuses as all NaN gets neither."""
     rows, labels = answer_where_possible(model.predict, X, np.arange(len(y)))
     predicted = np.full(len(y), None)

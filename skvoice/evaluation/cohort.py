@@ -12,10 +12,12 @@ import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..audio.recording import Recording
+from ..classification.ordinal import OrdinalClassifier
 from ..dsp.arrays import Array
-from ..metrics.labels import disordered_label, grade_positions
+from ..metrics.labels import declared_order, disordered_label, grade_positions, with_order
 from ..splitting.binding import Rows, as_splitter, disjoint_splits
 from ..splitting.folds import Split, UpToKFold
+from ..splitting.nesting import every_step
 
 _FOLDS, _REPEATS = 5, 3
 
@@ -27,7 +29,7 @@ class Cohort:
     ``classes`` are in order of severity where they have one, so the disordered one of two is last.
     ``positions`` places them on that scale. ``people`` are the speakers as the splits and the
     bootstrap see them: those who share a recording are one. ``target`` is the labels as a model
-    gets them, which differs only for an ordered Categorical, whose order it keeps.
+    gets them, an ordered Categorical if their order was declared.
     """
 
     labels: Array
@@ -68,8 +70,13 @@ class Cohort:
         return splits
 
 
-def read_cohort(X: Any, y: Any, speakers: Any, pos_label: Any, *, oriented: bool = True) -> Cohort:
-    """Check the labels and speakers. Unless ``oriented``, two classes need no disordered one."""
+def read_cohort(
+    X: Any, y: Any, speakers: Any, pos_label: Any, estimator: Any = None, *, oriented: bool = True
+) -> Cohort:
+    """Check the labels and speakers. Unless ``oriented``, two classes need no disordered one.
+
+    The grades are in the order that ``y`` declares, else in any that ``estimator`` was given.
+    """
     labels = per_row(y, "y", len(X))
     ids = per_row(speakers, "speakers", len(X))
     if ids.dtype == object:  # "s1 " and "s1", or 7 and "7", are not two people.
@@ -83,9 +90,8 @@ def read_cohort(X: Any, y: Any, speakers: Any, pos_label: Any, *, oriented: bool
     if len(classes) < 2:
         raise ValueError(f"y must hold two classes or more; it holds {classes}.")
     _refuse_respellings(classes)
-    positions = (
-        y.dtype.categories.get_indexer(classes) if _is_ordered(y) else grade_positions(classes)
-    )
+    order = declared_order(y) or _order_in(estimator)
+    positions = grade_positions(classes, order)
     if len(classes) == 2 and (oriented or pos_label is not None):
         positions = np.array([each == disordered_label(classes, pos_label) for each in classes])
     elif pos_label is not None:
@@ -94,10 +100,9 @@ def read_cohort(X: Any, y: Any, speakers: Any, pos_label: Any, *, oriented: bool
             f"y == {pos_label!r}."
         )
     if positions is not None:
-        order = np.argsort(positions, kind="stable")
-        classes, positions = [classes[index] for index in order], positions[order].astype(float)
-    target = pd.Series(labels, dtype=y.dtype) if _is_ordered(y) else labels
-    return Cohort(labels, target, ids, ids, classes, positions)
+        ranked = np.argsort(positions, kind="stable")
+        classes, positions = [classes[index] for index in ranked], positions[ranked].astype(float)
+    return Cohort(labels, with_order(labels, order), ids, ids, classes, positions)
 
 
 def per_row(values: Any, name: str, length: int) -> Array:
@@ -145,8 +150,9 @@ def without_rows(splits: Sequence[Split], failed: list[int], cohort: Cohort) -> 
     return kept
 
 
-def _is_ordered(y: Any) -> bool:
-    return isinstance(getattr(y, "dtype", None), pd.CategoricalDtype) and y.dtype.ordered
+def _order_in(estimator: Any) -> Any:
+    graders = (step for step in every_step(estimator) if isinstance(step, OrdinalClassifier))
+    return next((step.order for step in graders), None)
 
 
 def _refuse_respellings(classes: list[Any]) -> None:

@@ -106,7 +106,7 @@ def _run_fold(
         model = fit_with_speakers(
             estimator, take_rows(X, train), take_rows(labels, train), speakers[train]
         )
-        return judge(model, take_rows(X, test), np.asarray(labels)[test])
+        return judge(model, take_rows(X, test), take_rows(labels, test))
 
 
 def _table_bytes(X: Any) -> int:

@@ -70,7 +70,7 @@ def evaluate(
     """
     _require_classifier(estimator)
     X, seed = as_table(X), as_seed(random_state)
-    cohort = read_cohort(X, y, speakers, pos_label)
+    cohort = read_cohort(X, y, speakers, pos_label, estimator)
     covariates = read_covariates(covariates, len(cohort.labels))
     model = seeded(estimator, seed)
     n_jobs = fold_jobs(model, n_jobs)
@@ -158,10 +158,13 @@ def _stacked(tables: dict[Any, pd.DataFrame], levels: list[str]) -> pd.DataFrame
 
 def _alarms(audit: Audit, excluded: pd.Series) -> list[str]:
     """The notes that must reach even a user who reads only the scores."""
+    telling = audit.scores.index[audit.scores["predicts"]].intersection(audit.recordings.columns)
+    # Of recordings that were resampled to one rate, only the bandwidth still shows the first.
+    rate = "sample_rate" if "sample_rate" in telling else "bandwidth"
     alarms = [
         confound_note(name, audit.scores.loc[name], is_property=True)
-        for name in ("sample_rate", "duration")
-        if name in audit.recordings and audit.scores.loc[name, "predicts"]
+        for name in (rate, "duration")
+        if name in telling
     ]
     if (audit.duplicates.groupby("copy")["speaker"].nunique() > 1).any():
         alarms += duplicate_notes(audit.duplicates)

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse
 from sklearn.pipeline import Pipeline
 
+from ..classification.grey_zone import GreyZoneClassifier
 from ..classification.inputs import answer_where_possible
 from ..dsp.arrays import Array
 from ..dsp.rank_tests import rank_test
@@ -125,12 +126,14 @@ def _weights(classifier: Any, X: Any) -> Array | None:
 
 
 def _chain(model: Any) -> list[Any]:
-    """The fitted steps that a prediction passes, through searches and nested pipelines."""
+    """The fitted steps that a prediction passes, through searches, grey zones and pipelines."""
     if isinstance(model, Pipeline):
         steps = [step for _, step in model.steps if is_estimator(step)]
         return [
             link for step in steps if not hasattr(step, "fit_resample") for link in _chain(step)
         ]
+    if isinstance(model, GreyZoneClassifier) and model.frame_columns_ is None:
+        return [*filter(None, [model.imputer_]), *_chain(model.estimator_)]
     return _chain(model.best_estimator_) if hasattr(model, "best_estimator_") else [model]
 
 

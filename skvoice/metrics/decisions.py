@@ -8,7 +8,7 @@ from sklearn.utils import check_consistent_length
 
 from ..dsp.arrays import Array, ratio
 from . import confusion
-from .labels import as_labels, disordered_label, grade_positions
+from .labels import as_labels, declared_order, disordered_label, grade_positions
 
 
 def sensitivity(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> float:
@@ -47,10 +47,10 @@ def quadratic_kappa(y_true: Any, y_pred: Any, *, unknown_label: Any = None) -> f
     """Cohen's κ with each error weighted by the squared distance between the two grades.
 
     Distances are those of :func:`grade_positions`, so 1 and 3 are two apart even if no case has
-    grade 2. An abstention is as bad as the worst error.
+    grade 2, or those of an ordered Categorical. An abstention is as bad as the worst error.
     """
     table, classes = confusion_table(y_true, y_pred, unknown_label)
-    if (positions := grade_positions(classes)) is None:
+    if (positions := grade_positions(classes, declared_order(y_true))) is None:
         raise ValueError(f"The classes {classes} have no order: code them as 0, 1, 2 and so on.")
     return float(confusion.kappa(table, positions))
 

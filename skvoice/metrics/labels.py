@@ -1,6 +1,7 @@
 """What the labels mean: which class is disordered, and in what order grades come."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -50,20 +51,37 @@ def disordered_label(labels: Any, pos_label: Any = None) -> Any:
     )
 
 
-def grade_positions(classes: Any) -> Array | None:
+def grade_positions(classes: Any, order: Sequence[Any] | None = None) -> Array | None:
     """Each class's place on a scale of severity, or ``None`` if the classes have no order.
 
     Numbers, names such as "G2", and the words normal, mild, moderate and severe have one.
+    ``order`` gives it outright, from best to worst.
 
     >>> grade_positions(["mild", "normal", "severe"])
     array([1., 0., 3.])
     """
+    if order is not None:
+        if unknown := [each for each in as_labels(classes).tolist() if each not in order]:
+            raise ValueError(f"order must list every grade; it lacks {unknown}.")
+        return np.array([list(order).index(each) for each in classes], dtype=float)
     names = [_words(each) for each in classes]
     numbered = [re.fullmatch(r"(\D*?) ?(-?\d+(?:\.\d+)?)", name) for name in names]
     if all(numbered) and len({match[1] for match in numbered if match}) == 1:
         return np.array([float(match[2]) for match in numbered if match])
     levels = [0 if _HEALTHY.fullmatch(name) else _SEVERITIES.get(name) for name in names]
     return None if None in levels else np.array(levels, dtype=float)
+
+
+def declared_order(y: Any) -> list[Any] | None:
+    """The categories of an ordered Categorical, else ``None``."""
+    dtype = getattr(y, "dtype", None)
+    is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    return y.dtype.categories.tolist() if is_ordered else None
+
+
+def with_order(labels: Array, order: Sequence[Any] | None) -> Any:
+    """The labels as an ordered Categorical, which carries their order to a model, if given one."""
+    return labels if order is None else pd.Series(pd.Categorical(labels, order, ordered=True))
 
 
 def as_labels(values: Any) -> Array:

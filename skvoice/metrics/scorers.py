@@ -8,9 +8,9 @@ from sklearn.pipeline import Pipeline
 from . import decisions
 from .labels import disordered_label
 
-_FOR_THE_DISORDERED = ("sensitivity", "specificity", "f1")
+FOR_THE_DISORDERED = ("sensitivity", "specificity", "f1")
 _GIVEN_THE_UNKNOWN = ("kappa", "quadratic_kappa", "coverage", "decided_accuracy")
-SCORER_NAMES = (*_FOR_THE_DISORDERED, "uar", "cost", *_GIVEN_THE_UNKNOWN)
+SCORER_NAMES = (*FOR_THE_DISORDERED, "uar", "cost", *_GIVEN_THE_UNKNOWN)
 
 
 def abstention_scorer(metric: str, *, pos_label: Any = None, cost: float = 0.25) -> "Scorer":
@@ -40,7 +40,7 @@ class Scorer:
                 y_true, predicted, cost=self.cost, unknown_label=unknown
             )
         score = getattr(decisions, self.metric)
-        if self.metric in _FOR_THE_DISORDERED:
+        if self.metric in FOR_THE_DISORDERED:
             disordered = disordered_label(estimator.classes_, self.pos_label)
             return score(y_true, predicted, pos_label=disordered)
         if self.metric in _GIVEN_THE_UNKNOWN:

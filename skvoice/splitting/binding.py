@@ -130,10 +130,7 @@ class BoundSplitter:
             for index, rows in enumerate(self.possible)
             if len(rows.labels) == n_rows and _recodes(class_codes(rows.labels, n_rows), codes)
         ]
-        if (
-            len({pd.factorize(self.possible[index].speakers)[0].tobytes() for index in matches})
-            != 1
-        ):
+        if len({_grouping(self.possible[index]) for index in matches}) != 1:
             raise ValueError(
                 f"Speakers cannot reach {self.owner}: a step around it chooses or repeats rows in "
                 f"a way that hides whose they are. Move that step inside {self.owner}."
@@ -154,12 +151,22 @@ class BoundSplitter:
         return repr(self.cv)
 
 
+def are_told_apart(possible: Sequence[Rows]) -> bool:
+    """Whether the sequence of labels is enough to know which rows share a speaker."""
+    kinds = {(_pattern(rows), _grouping(rows)) for rows in possible}
+    return len(kinds) == len({pattern for pattern, _ in kinds})
+
+
 def _length(X: Any) -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
 def _pattern(rows: Rows) -> bytes:
     return class_codes(rows.labels, len(rows.labels)).tobytes()
+
+
+def _grouping(rows: Rows) -> bytes:
+    return pd.factorize(rows.speakers)[0].tobytes()
 
 
 def _recodes(known: Array, seen: Array) -> bool:

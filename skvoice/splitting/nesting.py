@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from .binding import BoundSplitter, Rows
+from .binding import BoundSplitter, Rows, are_told_apart
 
 # The sets of rows that can reach the named step. It raises if they cannot be known.
 Reach = Callable[[str], list[Rows]]
@@ -36,6 +36,8 @@ _KEEPING_ROWS = frozenset(
 )
 # Which rows these draw depends on the labels and the seed alone.
 _DRAWING_ROWS = frozenset({"RandomOverSampler", "RandomUnderSampler"})
+# These have a cv, but use it only if that parameter is set.
+_SWITCHES = {"GreyZoneClassifier": "target_accuracy", "PCARelevanceSelector": "combine_folds"}
 _GRIDS = ("param_grid", "param_distributions")
 
 
@@ -114,7 +116,9 @@ class _Binder:
         if isinstance(step, Pipeline):
             self._visit_pipeline(step, reach, options, route)
             return
-        if _splits(step):
+        if _is_switched_off(step, options) and not _can_tell(reach, name):
+            pass  # It needs no speakers itself, and ``reach`` refuses any part of it that does.
+        elif _splits(step):
             reach = self._bind(step, reach, options)
             options = options + _own_options(step)
         else:
@@ -169,6 +173,8 @@ class _Binder:
                 ]
                 splitters += values
         self.splitters += splitters
+        if any(kind.__module__.startswith("skvoice.") for kind in type(step).__mro__):
+            return reach  # Ours call fit_with_speakers, which binds their parts afresh.
         if getattr(step, "resource", None) == "n_samples":
             return partial(_refuse, f"{name} fits it on random subsets of the rows", name)
         inner = cache(lambda: [rows for each in splitters for rows in each.training_rows()])
@@ -178,6 +184,21 @@ class _Binder:
 def _splits(step: Any) -> bool:
     cv = step.get_params(deep=False).get("cv", False)
     return not (isinstance(cv, str) or (isinstance(cv, int) and not cv))  # "prefit", or off.
+
+
+def _is_switched_off(step: Any, options: Options) -> bool:
+    switch = _SWITCHES.get(type(step).__name__)
+    if switch is None or any(path == switch for path, _ in options):
+        return False
+    return getattr(step, switch) is None or getattr(step, switch) is False
+
+
+def _can_tell(reach: Reach, name: str) -> bool:
+    try:
+        reach(name)
+    except ValueError:
+        return False
+    return True
 
 
 def _lineage(step: Any) -> list[str]:
@@ -192,8 +213,8 @@ def _resamples(step: Any) -> bool:
 
 def _refuse(reason: str, culprit: str, name: str) -> list[Rows]:
     raise ValueError(
-        f"Speakers cannot reach {name}, which splits its rows: {reason}. Move {culprit} inside "
-        f"{name}, or do without one of them."
+        f"Speakers cannot reach {name}, which splits its rows: {reason}. Do without one of them "
+        f"or, if {name} wraps an estimator, move {culprit} inside it."
     )
 
 
@@ -207,14 +228,13 @@ def _after(sampler: Any, reach: Reach, searched: bool) -> Reach:
     def drawn(follower: str) -> list[Rows]:
         if sampler.random_state is None:
             sampler.set_params(random_state=0)
-        return [
-            rows.take(
-                clone(sampler)
-                .fit_resample(np.arange(len(rows.labels))[:, None], rows.labels)[0]
-                .ravel()
-            )
-            for rows in reach(follower)
-        ]
+        found = []
+        for rows in reach(follower):
+            positions = np.arange(len(rows.labels))[:, None]
+            found.append(rows.take(clone(sampler).fit_resample(positions, rows.labels)[0].ravel()))
+        if not are_told_apart(found):
+            _refuse(f"{name} hides which fold of the split around it they are", name, follower)
+        return found
 
     return drawn
 

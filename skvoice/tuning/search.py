@@ -22,8 +22,8 @@ from ..evaluation.confounds import as_seed
 from ..evaluation.extraction import extract_ahead, feature_steps, reading_of, unusable_rows
 from ..evaluation.folds import Task, fold_jobs, on_held_features, seeded
 from ..evaluation.recordings import inspect_recordings
-from ..metrics.labels import grade_positions
-from ..metrics.scorers import SCORER_NAMES, abstention_scorer
+from ..metrics.labels import disordered_label
+from ..metrics.scorers import FOR_THE_DISORDERED, SCORER_NAMES, abstention_scorer
 from ..splitting import fit_with_speakers, resolve_cv
 from ..splitting.nesting import check_reach
 from .spaces import checked_space, configured, feature_choices, suggest
@@ -99,7 +99,7 @@ class OptunaSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             raise ValueError(f"n_trials must be an integer of at least 1; got {self.n_trials!r}.")
         X, seed = as_table(X), as_seed(self.random_state)
         splitter, speakers = resolve_cv(self.cv, y, groups)
-        cohort = read_cohort(X, y, speakers, None, oriented=False)
+        cohort = read_cohort(X, y, speakers, None, self.estimator, oriented=False)
         space, model = checked_space(self.space, self.estimator), seeded(self.estimator, seed)
         splits = cohort.splits(splitter, None, type(self).__name__)
         check_reach(model, cohort.labels[splits[0][0]], cohort.people[splits[0][0]])
@@ -162,8 +162,16 @@ class OptunaSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         return self.best_estimator_
 
     def _scorer(self, cohort: Cohort) -> Any:
-        graded = not cohort.is_binary and grade_positions(cohort.classes) is not None
+        graded = not cohort.is_binary and cohort.positions is not None
         scoring = self.scoring or ("quadratic_kappa" if graded else "uar")
+        if scoring in FOR_THE_DISORDERED and cohort.is_binary:
+            try:
+                disordered_label(cohort.classes)
+            except ValueError as error:
+                raise ValueError(
+                    f"Cannot tell which of {cohort.classes} is the disordered class: pass "
+                    f"scoring=skvoice.metrics.abstention_scorer({scoring!r}, pos_label=...)."
+                ) from error
         if scoring in SCORER_NAMES:
             return abstention_scorer(scoring)
         if not (isinstance(scoring, str) or callable(scoring)):

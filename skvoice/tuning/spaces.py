@@ -50,6 +50,7 @@ _BY_TYPE: dict[str, Space] = {
     },
     "GaussianNB": {"var_smoothing": FloatDistribution(1e-9, 1, log=True)},
     "LogisticRegression": {"C": FloatDistribution(1e-3, 1e2, log=True)},
+    "OrdinalClassifier": {"C": FloatDistribution(1e-3, 1e2, log=True)},
     "RidgeClassifier": {"alpha": FloatDistribution(1e-2, 1e4, log=True)},
     "LinearSVC": {"C": FloatDistribution(1e-4, 10, log=True)},
     "SVC": {

@@ -103,11 +103,11 @@ class Trials:
                 del self.held[key]
 
 
-def _judge(scorer: Any, model: Any, X: Any, y: Array) -> float:
+def _judge(scorer: Any, model: Any, X: Any, y: Any) -> float:
     """The score of the rows in which something could be measured."""
 
     def score(rows: Array) -> float:
-        return scorer(model, take_rows(X, rows), y[rows])
+        return scorer(model, take_rows(X, rows), take_rows(y, rows))
 
     every_row = np.arange(len(y))
     value = answer_where_possible(score, every_row, every_row)[1]

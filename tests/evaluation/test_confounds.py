@@ -50,7 +50,7 @@ def test_a_fair_corpus_raises_no_alarm_but_for_its_covariate():
     assert found.duplicates.empty and found.mixed_speakers.empty
 
 
-@pytest.mark.parametrize("name", ["duration", "sample_rate"])
+@pytest.mark.parametrize("name", ["duration", "sample_rate", "bandwidth"])
 def test_evaluate_says_when_duration_or_rate_predicts_the_label(name):
     model = make_pipeline(Counted(), LogisticRegression())
     with pytest.warns(StudyWarning, match=name.replace("_", " ")):

@@ -23,6 +23,7 @@ from sklearn.svm import SVC
 
 from skvoice import GreyZoneClassifier, MannWhitneySelector, evaluate
 from skvoice.classification.guard import RequireMeasures
+from skvoice.classification.ordinal import OrdinalClassifier
 from skvoice.evaluation.notes import StudyWarning
 
 
@@ -240,6 +241,15 @@ def test_equal_rows_under_two_ids_stay_in_one_fold():
     assert result.scores.value["accuracy"] < 0.65
 
 
+def test_the_order_given_to_a_grader_is_the_order_of_the_scores():
+    X, y, speakers = study(n_classes=3)
+    words = ["fine", "poor", "bad"]
+    named = evaluate(OrdinalClassifier(order=words), X, np.array(words)[y], speakers=speakers, cv=2)
+    numbered = evaluate(OrdinalClassifier(), X, y, speakers=speakers, cv=2)
+    assert named.classes == words
+    pd.testing.assert_frame_equal(named.scores, numbered.scores)
+
+
 def test_the_leading_feature_is_found_through_weights_selection_or_alone():
     X, y, speakers = study()
     X = pd.DataFrame(X * [1000, 1, 1], columns=["strong", "weak", "noise"])
@@ -247,6 +257,7 @@ def test_the_leading_feature_is_found_through_weights_selection_or_alone():
         (make_pipeline(SimpleImputer(), LogisticRegression()), "weights"),
         (make_pipeline(MannWhitneySelector(k=1), SVC()), "selection"),
         (SVC(), "effect"),
+        (GreyZoneClassifier(), "weights"),
     ]:
         features = evaluate(model, X, y, speakers=speakers, cv=2).features
         assert (features.ranking.index[0], features.basis) == ("strong", basis)

@@ -25,6 +25,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
 import skvoice
+from skvoice import GreyZoneClassifier as GreyZone
 from skvoice import SpeakerKFold, evaluate
 from skvoice.splitting import fit_with_speakers
 from tests.spies import LeakSpy, speaker_table
@@ -83,6 +84,11 @@ REACHED = {
     "sampler inside": lambda: search(sampling_pipeline(RandomOverSampler(), LeakSpy())),
     "oversampled": lambda: search(sampling_pipeline(RandomOverSampler(), search())),
     "undersampled": lambda: sampling_pipeline(RandomUnderSampler(), search()),
+    "undersampled in optuna": lambda: skvoice.OptunaSearch(
+        sampling_pipeline(RandomUnderSampler(), search()),
+        {"gridsearchcv__estimator__level": [0]},
+        n_trials=1,
+    ),
 }
 
 
@@ -156,6 +162,19 @@ def test_a_step_that_only_takes_groups_gets_them():
             ),
             "RandomOverSampler",
         ),
+        (search(sampling_pipeline(RandomUnderSampler(), search())), "GridSearchCV.*RandomUnder"),
+        (sampling_pipeline(SMOTE(), GreyZone(target_accuracy=0.9)), "GreyZone.*SMOTE"),
+        (sampling_pipeline(SMOTE(), GreyZone(search())), "GridSearchCV.*SMOTE"),
+        (
+            search(
+                sampling_pipeline(SMOTE(), GreyZone()), greyzoneclassifier__target_accuracy=[0.9]
+            ),
+            "GreyZone.*SMOTE",
+        ),
+        (
+            sampling_pipeline(SMOTE(), skvoice.PCARelevanceSelector(combine_folds=True), LeakSpy()),
+            "PCARelevanceSelector.*SMOTE",
+        ),
         (BaggingClassifier(search()), "GridSearchCV.*BaggingClassifier"),
         (HalvingGridSearchCV(search(), {}), "GridSearchCV.*HalvingGridSearchCV"),
         (search(cv=KFold(3, shuffle=True, random_state=0)), "GridSearchCV puts speaker"),
@@ -167,6 +186,21 @@ def test_a_step_that_speakers_cannot_reach_is_refused_by_name(estimator, message
     X, y, speakers = speaker_table()
     with pytest.raises(ValueError, match=message):
         evaluate(estimator, X, y, speakers=speakers)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        sampling_pipeline(SMOTE(), GreyZone()),
+        sampling_pipeline(SMOTE(), skvoice.PCARelevanceSelector(), GreyZone()),
+        search(sampling_pipeline(RandomUnderSampler(), GreyZone())),
+    ],
+)
+def test_a_step_that_will_not_use_its_cv_needs_no_speakers(estimator):
+    speakers = np.arange(90) // 3
+    y = (speakers >= 10).astype(int)
+    X = np.random.default_rng(0).normal(3 * y[:, None], size=(90, 2))
+    assert evaluate(estimator, X, y, speakers=speakers, cv=2).scores.value["auc"] > 0.95
 
 
 class Shuffles(LeakSpy):

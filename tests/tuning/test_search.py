@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import optuna
+import pandas as pd
 import pytest
 from optuna.distributions import FloatDistribution, IntDistribution
 from sklearn.base import clone
@@ -19,6 +20,7 @@ from sklearn.svm import SVC
 
 import skvoice
 from skvoice import OptunaSearch, SpeakerKFold, evaluate, tune
+from skvoice.classification.ordinal import OrdinalClassifier
 from skvoice.features.problems import AudioWarning
 from skvoice.tuning import default_space, spaces
 from skvoice.tuning.storage import study_name
@@ -190,7 +192,7 @@ def test_default_spaces_follow_the_types_of_the_steps():
 def test_every_default_space_names_real_parameters():
     from sklearn.utils import all_estimators
 
-    known = dict(all_estimators())
+    known = dict(all_estimators(), OrdinalClassifier=OrdinalClassifier)
     for name, space in spaces._BY_TYPE.items():
         step = (known.get(name) or getattr(skvoice, name))()
         assert default_space(step) == space
@@ -208,3 +210,20 @@ def test_every_default_space_names_real_parameters():
 def test_bad_input_is_refused_with_the_remedy(change, message):
     with pytest.raises(ValueError, match=message):
         tuned(**change)
+
+
+def test_ordered_categories_are_tuned_by_quadratic_kappa():
+    grades = np.arange(60) % 3
+    X = np.random.default_rng(0).normal(grades[:, None])
+    words = pd.Categorical.from_codes(grades, ["fine", "poor", "bad"], ordered=True)
+    named, numbered = (
+        OptunaSearch(OrdinalClassifier(), n_trials=2).fit(X, y) for y in (words, grades)
+    )
+    assert named.scorer_.metric == "quadratic_kappa" and list(named.best_params_) == ["C"]
+    assert named.best_score_ == pytest.approx(numbered.best_score_)
+
+
+def test_a_score_that_needs_the_disordered_class_says_how_to_name_it():
+    search = OptunaSearch(GaussianNB(), scoring="f1")
+    with pytest.raises(ValueError, match=r"^Cannot tell.*abstention_scorer\('f1', pos_label"):
+        search.fit(np.arange(20.0)[:, None], ["A", "B"] * 10)
