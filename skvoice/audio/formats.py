@@ -153,7 +153,7 @@ def _read_ffmpeg(path: Path, container_name: str) -> Recording:
             seconds += (packet.duration or 0) * tick
             refuse_overlong(seconds - _CODEC_PADDING / stream.rate)
         blocks = list(_decoded(packets, may_end_in_tags=container_name == "mp3"))
-        recording = Recording(np.hstack(blocks or [[]]).T, stream.rate)
+        recording = Recording(np.hstack(blocks or [np.empty(0)]).T, stream.rate)
     if recording.duration < declared - _CODEC_PADDING / recording.rate:
         raise AudioError(_TRUNCATED)
     return recording

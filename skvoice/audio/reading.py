@@ -52,11 +52,6 @@ def load(source: Source, channel: int | str = "auto") -> Recording:
     return to_mono(recording, channel)
 
 
-def anchored(source: Source) -> Source:
-    """The same source for a worker, whose working directory may be another."""
-    return str(Path(os.path.expanduser(source)).absolute()) if isinstance(source, str) else source
-
-
 def content_digest(source: Source) -> str:
     """A hash that changes whenever the audio does, whatever the file is called."""
     if isinstance(source, Recording):

@@ -47,4 +47,6 @@ class Recording:
 def refuse_overlong(seconds: float) -> None:
     """Raise if a recording of this length is past the limit."""
     if seconds > LONGEST_SECONDS:
-        raise AudioError(f"it is too long: {seconds / 60:.1f} minutes, and the limit is 1 hour")
+        raise AudioError(
+            f"it is too long: {seconds // 60:.0f} minutes or more, and the limit is 1 hour"
+        )

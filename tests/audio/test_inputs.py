@@ -7,7 +7,6 @@ import pytest
 import soundfile
 
 from skvoice import AudioError, PhonationFeatures, Recording
-from skvoice.audio.reading import anchored
 from skvoice.features.problems import AudioWarning
 from tests.signals import RATE, noise, vowel
 
@@ -148,9 +147,4 @@ def test_overlong_file_is_refused_from_its_header_under_a_memory_cap(tmp_path):
         "import skvoice; skvoice.PhonationFeatures().transform(sys.argv[1:])"
     )
     run = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
-    assert "day.wav: it is too long: 960.0 minutes" in run.stderr
-
-
-def test_an_anchored_path_does_not_follow_the_working_directory(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert [anchored("a.wav"), anchored(None)] == [str(tmp_path / "a.wav"), None]
+    assert "day.wav: it is too long: 960 minutes" in run.stderr
