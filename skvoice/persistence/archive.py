@@ -21,7 +21,7 @@ import skvoice
 
 from ..files import replacing
 from .model import Model
-from .parts import forget_local_settings, forget_search_records
+from .parts import forget_local_settings, forget_search_records, replace_indexes
 from .probes import agree, answers, make_probes
 from .tables import naming
 from .trust import check_scorers, check_trees, is_trusted
@@ -45,6 +45,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     model = replace(model, estimator=deepcopy(model.estimator))
     forget_search_records(model.estimator)
     forget_local_settings(model.estimator)
+    replace_indexes(model.estimator)
     try:
         content = _packed(model)
         _unpacked(content)

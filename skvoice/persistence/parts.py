@@ -6,6 +6,7 @@ from typing import Any
 
 import joblib
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ..features.transformer import RecordingTransformer
@@ -65,6 +66,18 @@ def forget_search_records(estimator: Any) -> None:
     for part in parts(estimator):
         if "best_estimator_" in _attributes(part):
             vars(part).update(dict.fromkeys(vars(part).keys() & _SEARCH_RECORDS))
+
+
+def replace_indexes(estimator: Any) -> None:
+    """Hold column names as arrays: skops cannot store the pandas indexes that some steps keep."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, pd.Index):
+            return value.to_numpy()
+        return type(value)(map(plain, value)) if type(value) in (list, tuple) else value
+
+    for attributes in list(map(_attributes, parts(estimator))):
+        attributes.update({name: plain(value) for name, value in attributes.items()})
 
 
 def reading_channel(estimator: Any, channel: int | str | None) -> Any:

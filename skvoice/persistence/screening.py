@@ -102,6 +102,8 @@ def _failures(rows: list[list[Finding]]) -> str:
 
 
 def _examine(step: Any, findings: list[Finding]) -> None:
+    if not findings:
+        return
     # A family that compares several recordings is shown the same one in each role.
     n_roles = len(step._families()[0].ROLES)
     rows = [each.source if n_roles == 1 else (each.source,) * n_roles for each in findings]

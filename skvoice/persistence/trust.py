@@ -23,19 +23,22 @@ _TRUSTED = {
     "sklearn.ensemble._hist_gradient_boosting.predictor": "TreePredictor",
     "sklearn.feature_selection._mutual_info": "mutual_info_classif",
     "sklearn.feature_selection._univariate_selection": "chi2 f_classif f_regression",
+    "sklearn.gaussian_process._gpc": "_BinaryGaussianProcessClassifierLaplace",
+    "sklearn.gaussian_process.kernels": "ConstantKernel Matern Product RBF Sum WhiteKernel",
     "sklearn.metrics._classification": (
         "accuracy_score balanced_accuracy_score cohen_kappa_score f1_score log_loss "
         "matthews_corrcoef precision_score recall_score"
     ),
     "sklearn.metrics._dist_metrics": "EuclideanDistance64 ManhattanDistance64",
     "sklearn.metrics._ranking": "average_precision_score roc_auc_score",
-    "sklearn.metrics._scorer": "_PassthroughScorer _Scorer",
+    "sklearn.metrics._scorer": "_CurveScorer _PassthroughScorer _Scorer",
     "sklearn.model_selection._split": "GroupKFold KFold StratifiedGroupKFold StratifiedKFold",
     "sklearn.neighbors._ball_tree": "BallTree",
     "sklearn.neighbors._kd_tree": "KDTree",
     "sklearn.neural_network._stochastic_optimizers": "AdamOptimizer SGDOptimizer",
     "sklearn.tree._tree": "Tree",
     "sklearn.utils._bunch": "Bunch",
+    "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
     "skvoice.classification.distances": "DistanceCoordinates",
     "skvoice.classification.guard": "RequireMeasures",
     "skvoice.classification.mixtures": "ClassMixtures",
@@ -45,7 +48,7 @@ _TRUSTED = {
     "skvoice.metrics.scorers": "Scorer",
     "skvoice.splitting.folds": "SpeakerKFold UpToKFold",
 }
-_SCORING = ("scoring", "scorer_")
+_SCORING = ("scoring", "scorer_", "_curve_scorer")
 
 
 def is_trusted(name: str) -> bool:

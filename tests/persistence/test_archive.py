@@ -13,18 +13,20 @@ import pytest
 import sklearn
 from scipy.stats import loguniform
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import (
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
 from sklearn.feature_selection import SelectKBest
+from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, TunedThresholdClassifierCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
@@ -76,6 +78,8 @@ def assert_round_trip(model, X, path):
         GradientBoostingClassifier(n_estimators=3),
         HistGradientBoostingClassifier(max_iter=3, min_samples_leaf=2),
         KNeighborsClassifier(),
+        GaussianProcessClassifier(),
+        TunedThresholdClassifierCV(LogisticRegression(), cv=2),
         MLPClassifier((3,), max_iter=5),
         CalibratedClassifierCV(SVC(), cv=2),
         make_pipeline(SelectKBest(k=2), SVC()),
@@ -89,6 +93,14 @@ def test_usual_classifiers_round_trip(classifier, voices, path):
     X = voices.recording
     model = train(small_detector(classifier), X, voices.label, speakers=voices.speaker)
     assert_round_trip(model, X[:3], path)
+
+
+def test_steps_that_keep_pandas_indexes_round_trip(voices, path):
+    X = voices[["recording", "age"]]
+    features = make_union(skvoice.EnergyFeatures(), PhonationFeatures(measures=["fluf"]))
+    columns = make_column_transformer((features, "recording"), ("passthrough", X.columns[1:]))
+    estimator = make_pipeline(columns, SVC()).set_output(transform="pandas")
+    assert_round_trip(train(estimator, X, voices.label, speakers=voices.speaker), X[:3], path)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

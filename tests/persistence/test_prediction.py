@@ -126,3 +126,9 @@ def test_a_few_cycles_are_judged_only_by_a_model_trained_on_as_few(model, voices
     assert predict(model, clips).problem.str.contains("too short: 0.10 s").all()
     brief = train(small_detector(), clips, voices.label, speakers=voices.speaker)
     assert predict(brief, clips[:1]).prediction.notna().all()
+
+
+def test_no_recordings_give_an_empty_table(model, voices):
+    table = predict(model, voices[:0])
+    assert table.empty
+    assert list(table) == list(predict(model, voices[:1]))
