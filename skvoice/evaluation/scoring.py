@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv
 
 from ..dsp.arrays import Array
 from ..metrics import confusion, ranking
@@ -83,17 +84,20 @@ def with_intervals(scorer: Scorer, cohort: Cohort, answers: Answers, seed: int) 
 
 
 def _widened(table: pd.DataFrame, cohort: Cohort, answers: Answers) -> pd.DataFrame:
-    """Every resample of a share of 0 or 1 is the same, so it gets the exact binomial interval."""
+    """Resampling cannot move a share of 0 or 1, or one speaker's: those get binomial intervals."""
     people, labels = cohort.people[answers.rows], cohort.labels[answers.rows]
     sizes = [len(set(people[labels == label])) for label in cohort.classes]
     counts = dict.fromkeys(("accuracy", "coverage", "decided_accuracy"), len(set(people)))
     counts |= dict.fromkeys(("uar", "auc", "eer"), min(filter(None, sizes)))
     counts |= {"specificity": sizes[0], "sensitivity": sizes[-1]}
     for metric in counts.keys() & set(table.index):
-        value = round(table.loc[metric, "value"], 12)
-        if value in (0, 1) and counts[metric]:
-            bound = 0.025 ** (1 / counts[metric])
-            table.loc[metric] = (1, bound, 1) if value else (0, 0, 1 - bound)
+        value, n = round(table.loc[metric, "value"], 12), counts[metric]
+        is_personal = n == 1 and metric not in ("uar", "auc", "eer") and not np.isnan(value)
+        if n and (value in (0, 1) or is_personal):
+            hits, misses = value * n, (1 - value) * n
+            low = betaincinv(hits, misses + 1, 0.025) if hits else 0
+            high = betaincinv(hits + 1, misses, 0.975) if misses else 1
+            table.loc[metric] = value, low, high
     return table
 
 

@@ -241,6 +241,15 @@ def test_equal_rows_under_two_ids_stay_in_one_fold():
     assert result.scores.value["accuracy"] < 0.65
 
 
+def test_a_share_that_rests_on_one_speaker_is_not_called_precise():
+    X, y, speakers = study()
+    X[2:4] = [[4, 1, 0], [-4, -1, 0]]  # One patient, who is found in one take of two.
+    site = np.where(speakers == 1, "small", "large")
+    result = evaluate(LogisticRegression(), X, y, speakers=speakers, covariates={"site": site})
+    found = result.subgroups.loc["site"].loc["small"].loc["sensitivity"]
+    assert found.value == 0.5 and found.low < 0.05 and found.high > 0.95
+
+
 def test_the_order_given_to_a_grader_is_the_order_of_the_scores():
     X, y, speakers = study(n_classes=3)
     words = ["fine", "poor", "bad"]
