@@ -51,6 +51,8 @@ class GMMGradeClassifier(ClassifierMixin, BaseEstimator):
     [1]
     """
 
+    __metadata_request__fit = {"groups": True}
+
     frame_columns_: list[str] | None
 
     def __init__(

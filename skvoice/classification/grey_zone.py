@@ -13,6 +13,7 @@ from sklearn.utils import Tags, column_or_1d, get_tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..dsp.arrays import Array
+from ..metrics.labels import declared_order, with_order
 from ..splitting import fit_with_speakers, resolve_cv
 from ..splitting.subsets import splits_within
 from .inputs import checked_labels, flagging_imputer
@@ -53,6 +54,8 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
     ['ill', 'unknown', 'well']
     """
 
+    __metadata_request__fit = {"groups": True}
+
     frame_columns_: list[str] | None
 
     def __init__(
@@ -75,7 +78,7 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the estimator and, if asked, the margins. ``groups`` is each recording's speaker."""
         self._check_parameters()
-        y = checked_labels(self, y)
+        order, y = declared_order(y), checked_labels(self, y)
         instances = read_instances(self, X, reset=True)
         check_consistent_length(range(instances.n_recordings), y)
         splitter, groups = resolve_cv(self.cv, y, groups)
@@ -84,7 +87,7 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
         if len(np.unique(y[instances.owners])) < 2:
             raise ValueError("Fewer than two classes have a recording that is not all NaN.")
 
-        self.imputer_, self.estimator_ = self._fit_model(instances, y, groups)
+        self.imputer_, self.estimator_ = self._fit_model(instances, y, order, groups)
         self.frame_margin_, self.recording_margin_ = self.frame_margin, self.recording_margin
         if self.target_accuracy is not None:
             splits = splits_within(instances.owners, splitter.split(codes, y, groups))
@@ -93,7 +96,7 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError("target_accuracy needs two speakers or more in each class.")
             held_out = [
                 self._evidence(
-                    *self._fit_model(instances.of(train), y, groups),
+                    *self._fit_model(instances.of(train), y, order, groups),
                     instances.of(test, renumber=True),
                 )
                 for train, test in splits
@@ -147,7 +150,9 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"{label!r} is one of the classes; set another unknown_label.")
         return label
 
-    def _fit_model(self, instances: Instances, y: Array, groups: Array) -> tuple[Any, Any]:
+    def _fit_model(
+        self, instances: Instances, y: Array, order: Any, groups: Array
+    ) -> tuple[Any, Any]:
         """The imputer, if one is needed, and the estimator."""
         estimator, imputer, X = self.estimator, None, instances.X
         if estimator is None and self.frame_columns_ is not None:
@@ -162,7 +167,9 @@ class GreyZoneClassifier(ClassifierMixin, BaseEstimator):
             imputer.set_output(transform="pandas" if isinstance(X, pd.DataFrame) else "default")
             X = imputer.fit_transform(X)
         owners = instances.owners
-        return imputer, fit_with_speakers(estimator, X, y[owners], groups[owners])
+        return imputer, fit_with_speakers(
+            estimator, X, with_order(y[owners], order), groups[owners]
+        )
 
     def _evidence(self, imputer: Any, estimator: Any, instances: Instances) -> Evidence:
         owners, found = instances.answers(

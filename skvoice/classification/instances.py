@@ -1,5 +1,6 @@
 """What a wrapped classifier is given: frames, rows of a table, or recordings as they came."""
 
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+from ..audio.inputs import as_sources
+from ..audio.recording import Recording
 from ..dsp.arrays import Array
 from ..frames.cells import holds_cells
 from .guard import measured_rows
@@ -43,6 +46,8 @@ def read_instances(wrapper: Any, X: Any, *, reset: bool) -> Instances:
         wrapper.frame_columns_ = None
     if wrapper.passes_input_:
         refuse_frames(wrapper, X)
+        if isinstance(X, str | os.PathLike | Recording):
+            as_sources(X)  # Raises, and shows the right call.
         is_table = isinstance(X, pd.DataFrame | pd.Series)
         rows = np.flatnonzero(measured_rows(X, wrapper)) if is_table else np.arange(len(X))
         return Instances(take_rows(X, rows), rows, len(X), numeric=False)

@@ -46,6 +46,8 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
     [1, 0]
     """
 
+    __metadata_request__fit = {"groups": True}
+
     def __init__(
         self, estimator: Any, *, columns: Sequence[str] | None = None, cv: Any = 5
     ) -> None:
@@ -65,7 +67,7 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
                 f"Only binary classification is supported: y has {len(self.classes_)} classes, "
                 "and an equal-error threshold lies between two. Pass a target such as y >= 1."
             )
-        usable = [len(np.unique(y[_present(column)])) == 2 for column in columns]
+        usable = [len(np.unique(y[filled_rows(column)])) == 2 for column in columns]
         if not any(usable):
             raise ValueError("No column of X has recordings of both classes.")
         if not all(usable):
@@ -76,7 +78,7 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
         self.estimators_, self.thresholds_ = [None] * len(columns), np.full(len(columns), np.nan)
         splits = list(splitter.split(columns[0], y, groups))
         for j in np.flatnonzero(usable):
-            rows = _present(columns[j])
+            rows = filled_rows(columns[j])
             self.estimators_[j] = self._fit_rows(columns[j], y, groups, rows)
             self.thresholds_[j] = self._threshold(
                 columns[j], y, groups, splits_within(rows, splits)
@@ -157,8 +159,8 @@ class VowelVoteClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _present(column: Any) -> Array:
-    """The rows that are not empty cells."""
+def filled_rows(column: Any) -> Array:
+    """The rows of a table of one column that are not empty cells."""
 
     def is_empty(cell: Any) -> bool:
         if isinstance(cell, str):
@@ -174,7 +176,7 @@ def _scores(model: Any, column: Any) -> Array:
     scores = np.full(len(column), np.nan)
     if model is not None:
         method = getattr(model, "predict_proba", None) or model.decision_function
-        rows, found = answer_where_possible(method, column, _present(column))
+        rows, found = answer_where_possible(method, column, filled_rows(column))
         if found is not None:
             scores[rows] = found.reshape(len(rows), -1)[:, -1]
     return scores

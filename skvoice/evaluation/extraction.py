@@ -13,7 +13,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.pipeline import Pipeline
 
-from ..classification.vowel_vote import VowelVoteClassifier
+from ..classification.vowel_vote import VowelVoteClassifier, filled_rows
 from ..dsp.arrays import Array
 from ..features.extraction import extract
 from ..features.problems import Problem, problem_of, report
@@ -128,7 +128,7 @@ def _fed_parts(step: Any, feed: Feed) -> Iterator[tuple[Any, Feed]]:
             yield step.remainder, _chosen(feed, "remainder", others, "passthrough")
     elif isinstance(step, VowelVoteClassifier):
         for name, cells in pd.DataFrame(step.voting_table(feed.recordings)).items():
-            held = np.flatnonzero(cells.notna() & ~cells.map(_is_blank))
+            held = filled_rows(cells.to_frame())
             vowel = Feed(
                 cells.iloc[held],
                 feed.labels[held],
@@ -142,10 +142,6 @@ def _fed_parts(step: Any, feed: Feed) -> Iterator[tuple[Any, Feed]]:
     else:
         for _, part in parts(step):
             yield part, feed
-
-
-def _is_blank(cell: Any) -> bool:
-    return isinstance(cell, str) and not cell.strip()
 
 
 def _listed(columns: Any) -> Any:

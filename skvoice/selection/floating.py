@@ -11,6 +11,7 @@ from sklearn.utils import check_scalar
 
 from ..dsp.arrays import Array
 from ..dsp.nearest_rows import nearest_rows
+from ..metrics.confusion import defined_mean
 from ..splitting import fit_with_speakers, resolve_cv
 from ..splitting.subsets import splits_within
 from .base import Selector
@@ -51,6 +52,8 @@ class FloatingSelector(Selector):
     >>> FloatingSelector(k=2).fit(X, X[:, 1] + X[:, 4] > 0).get_support(True).tolist()
     [1, 4]
     """
+
+    __metadata_request__fit = {"groups": True}
 
     def __init__(
         self,
@@ -112,7 +115,7 @@ class FloatingSelector(Selector):
 
         def criterion(chosen: list[int], extra: list[int]) -> Array:
             tables = (X[:, sorted([*chosen, column])] for column in extra)
-            return np.array([np.nanmean([score(t, *split) for split in splits]) for t in tables])
+            return defined_mean(np.array([[score(t, *s) for s in splits] for t in tables]), axis=1)
 
         return criterion
 
@@ -134,6 +137,11 @@ def floating_search(
     while len(chosen) < size:
         waiting = sorted(set(range(n_columns)) - set(chosen))
         scores = criterion(chosen, waiting)
+        if np.isnan(scores).any():
+            raise ValueError(
+                "The score is undefined in every inner fold, as an AUC is in folds of one class: "
+                "use another scoring, or a cv such as 5."
+            )
         added, score = waiting[scores.argmax()], scores.max()
         chosen = sorted([*chosen, added])
         sets_record(chosen, score)

@@ -38,6 +38,7 @@ class PCARelevanceSelector(Selector):
     (100, 2)
     """
 
+    __metadata_request__fit = {"groups": True}
     _supervised = False
 
     def __init__(

@@ -1,5 +1,8 @@
 import pytest
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from skvoice import (
@@ -8,9 +11,12 @@ from skvoice import (
     GreyZoneClassifier,
     JointInformationSelector,
     PCARelevanceSelector,
+    SpeakerKFold,
     VowelVoteClassifier,
 )
 from skvoice.classification.distances import DistanceCoordinates
+from skvoice.classification.portable import PortableClassifier
+from tests.spies import LeakSpy, speaker_table
 
 
 @pytest.mark.parametrize(
@@ -40,3 +46,21 @@ def test_an_open_grey_zone_fails_only_for_abstaining():
     assert {r["check_name"] for r in results if r["status"] == "xfail"} == {
         "check_classifiers_train"
     }
+
+
+@pytest.mark.filterwarnings("ignore:.*target_accuracy")
+def test_metadata_routing_brings_the_speakers_with_no_set_up():
+    X, y, speakers = speaker_table()
+    LeakSpy.knew.clear()
+    for model in [
+        GMMGradeClassifier(1, cv=2),
+        GreyZoneClassifier(LeakSpy(), target_accuracy=0.6, cv=2),
+        VowelVoteClassifier(LeakSpy(), cv=2),
+        PortableClassifier(LeakSpy()),
+        make_pipeline(FloatingSelector(LeakSpy(), k=1, cv=2), LeakSpy()),
+        make_pipeline(PCARelevanceSelector(), LogisticRegression()),
+    ]:
+        with config_context(enable_metadata_routing=True):
+            routed = {"groups": speakers}
+            cross_validate(model, X, y, cv=SpeakerKFold(2), params=routed, error_score="raise")
+    assert LeakSpy.knew and not any(LeakSpy.knew)

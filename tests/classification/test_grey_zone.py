@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 
 from skvoice import GMMGradeClassifier, GreyZoneClassifier, PhonationFeatures
 from skvoice.classification.guard import RequireMeasures
+from skvoice.classification.ordinal import OrdinalClassifier
 from skvoice.metrics import coverage, decided_accuracy
 
 from ..frames.support import failed, labelled_frames, table
@@ -178,3 +179,17 @@ def test_it_wraps_a_pipeline_that_encodes_text():
     encoder = make_column_transformer((OneHotEncoder(), ["sex"]), remainder="passthrough")
     model = GreyZoneClassifier(make_pipeline(encoder, LogisticRegression())).fit(X, [0, 0, 1, 1])
     assert model.predict(X.reindex([0, 3, 7])).tolist() == [0, 1, -1]
+
+
+def test_ordered_categories_reach_the_estimator():
+    grades = np.arange(60) % 3
+    X = np.random.default_rng(0).normal(4 * grades[:, None])
+    y = pd.Categorical.from_codes(grades, ["fine", "poor", "bad"], ordered=True)
+    model = GreyZoneClassifier(OrdinalClassifier(), target_accuracy=0.8).fit(X, y)
+    assert model.predict([[0], [4], [8]]).tolist() == ["fine", "poor", "bad"]
+
+
+def test_one_path_is_not_read_letter_by_letter():
+    inner = make_pipeline(PhonationFeatures(), LogisticRegression())
+    with pytest.raises(ValueError, match="pass a list"):
+        GreyZoneClassifier(inner).fit("ab", [0, 1])

@@ -74,3 +74,9 @@ def test_combining_keeps_the_columns_that_every_fold_chose():
 def test_combining_needs_three_folds():
     with pytest.raises(ValueError, match="3 folds or more"):
         FloatingSelector(combine_folds=True, cv=2).fit(*problem(0)[:2])
+
+
+def test_a_score_that_is_never_defined_is_an_error_not_an_empty_choice():
+    X, y, cv = problem(0)
+    with pytest.raises(ValueError, match="undefined in every inner fold"):
+        FloatingSelector(k=1, scoring=lambda model, X, y: np.nan, cv=cv).fit(X, y)
