@@ -8,13 +8,19 @@ from .compiling import compiled, vectorised
 _WINDOW_SECONDS = 0.02
 _SILENCE_DECIBELS = -35.0
 _DIGITAL_SILENCE_SECONDS = 0.001
+_LOUDEST_ROOM_DECIBELS = -26.0
+_ROOM_RIPPLE = 4.0
+_PAUSE_SECONDS = 0.2
+_CLICK_SECONDS = 0.1
+_LEAST_VOICE_SECONDS = 0.4
 
 
 def sounding_span(samples: Array, rate: float) -> tuple[int, int]:
     """First and one-past-last sample, without leading and trailing silence.
 
     Silence is a constant run of 1 ms or more, and then whatever lies 35 dB under the loudest
-    20 ms. The cut is exact to the sample, so padding a recording does not move its frames.
+    20 ms, steady room noise 26 dB or more under it, and a click that a pause parts from the voice.
+    The cut is exact to the sample, so padding a recording does not move its frames.
     """
     shortest_run = max(2, round(_DIGITAL_SILENCE_SECONDS * rate))
     head, tail = _constant_runs(samples)
@@ -25,7 +31,7 @@ def sounding_span(samples: Array, rate: float) -> tuple[int, int]:
         return start, max(start, stop)
     core = samples[start:stop] - samples[start:stop].mean()
     core /= max(core.max(), -core.min()) or 1
-    first, last = _loud_windows(core, window, 10 ** (_SILENCE_DECIBELS / 10))
+    first, last = _voice_windows(_window_variances(core, window), rate)
     # A window turns loud when its leading edge meets the voice; the rest of it is still silence.
     return (
         start + (first + window - 1 if first else 0),
@@ -50,24 +56,43 @@ def _constant_runs(samples: Array) -> tuple[int, int]:
     return head, tail
 
 
+def _voice_windows(variances: Array, rate: float) -> tuple[int, int]:
+    """Starts of the first and last window of voice."""
+    silence = variances.max() * 10 ** (_SILENCE_DECIBELS / 10)
+    loud = variances >= max(silence, _room_ceiling(variances, rate))
+    if np.count_nonzero(loud) < _LEAST_VOICE_SECONDS * rate:  # Only a cough over a soft voice.
+        loud = variances >= silence
+    firsts, stops = np.flatnonzero(np.diff(loud, prepend=False, append=False)).reshape(-1, 2).T
+    parted = firsts[1:] - stops[:-1] > _PAUSE_SECONDS * rate
+    firsts, stops = firsts[np.append(True, parted)], stops[np.append(parted, True)]
+    lasting = stops - firsts >= _CLICK_SECONDS * rate
+    if lasting.any():
+        firsts, stops = firsts[lasting], stops[lasting]
+    return int(firsts[0]), int(stops[-1]) - 1
+
+
+def _room_ceiling(variances: Array, rate: float) -> float:
+    """What the room's noise reaches, if an end holds only that. Unlike a fade, it is steady."""
+    pause, ceiling = round(_PAUSE_SECONDS * rate), 0.0
+    for end in (variances[:pause], variances[-pause:]):
+        ordered = np.sort(end[::64])
+        low, middle = ordered[len(ordered) // 10], ordered[len(ordered) // 2]
+        if middle < 2 * low and middle < variances.max() * 10 ** (_LOUDEST_ROOM_DECIBELS / 10):
+            ceiling = max(ceiling, _ROOM_RIPPLE * middle)
+    return ceiling
+
+
 @compiled
-def _loud_windows(samples: Array, window: int, share: float) -> tuple[int, int]:
-    """Starts of the first and last window whose variance is above a share of the largest."""
+def _window_variances(samples: Array, window: int) -> Array:
     variances = np.empty(len(samples) - window + 1)
-    total = squares = largest = 0.0
+    total = squares = 0.0
     for i in range(len(samples)):
         leaving = samples[i - window] if i >= window else 0.0
         total += samples[i] - leaving
         squares += samples[i] ** 2 - leaving**2
         if i >= window - 1:
-            variances[i - window + 1] = squares - total**2 / window
-            largest = max(largest, variances[i - window + 1])
-    first, last = 0, len(variances) - 1
-    while variances[first] < share * largest:
-        first += 1
-    while variances[last] < share * largest:
-        last -= 1
-    return first, last
+            variances[i - window + 1] = max(0.0, squares - total**2 / window)
+    return variances
 
 
 @vectorised

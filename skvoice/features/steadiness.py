@@ -11,6 +11,7 @@ from ..dsp.framing import Grid, blockwise
 from ..dsp.spectra import power
 from .base import PitchedFamily
 from .measures import Measure, Track, Value
+from .pauses import sounding_throughout
 from .periodicity import pitch_of
 from .voice import Voice, shared
 
@@ -99,4 +100,6 @@ def _band_levels(voice: Voice, grid: Grid) -> Track:
         )
         return steadiness.band_levels(spectra, voice.rate, _EDGES[: _N_LOW_BANDS + 1])
 
-    return voice.track(grid, blockwise(measure, voice.frames(grid)))
+    levels = blockwise(measure, voice.frames(grid))
+    levels[~sounding_throughout(voice, grid)] = np.nan
+    return Track(voice.times(grid), levels)

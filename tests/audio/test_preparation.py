@@ -21,10 +21,17 @@ def test_digital_padding_is_cut_to_the_sample():
     assert padded.start == 5001 / RATE
 
 
-def test_room_noise_around_the_voice_is_cut():
-    voice = prepared(np.pad(VOICE, RATE) + 0.003 * noise(2.5, seed=5))
+@pytest.mark.parametrize(("room", "click"), [(0.003, 0), (0.03, 0), (0.003, 3)])
+def test_room_noise_and_clicks_around_the_voice_are_cut(room, click):
+    samples = np.pad(VOICE, RATE) + room * noise(2.5, seed=5)
+    samples[[*range(800, 860), *range(-900, -840)]] += click
+    voice = prepared(samples)
     assert voice.start == pytest.approx(1, abs=0.005)
     assert len(voice.samples) / RATE == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_soft_voice_after_a_cough_is_not_the_room():
+    assert len(prepared(np.append(25 * noise(0.2), vowel())).samples) == 1.2 * RATE
 
 
 def test_trim_can_be_switched_off():

@@ -65,6 +65,11 @@ def test_a_microphones_tilt_cancels():
     np.testing.assert_allclose(means(tilted, *names), means(voice, *names), rtol=0.08)
 
 
+def test_a_dropout_is_not_movement():
+    gapped = np.concatenate([harmonics(), np.zeros(RATE // 3), harmonics()])
+    assert means(gapped, "level_wobble", "timbre_wobble").max() < 0.01
+
+
 def test_octave_errors_and_gaps_are_not_movement():
     contour = folded_semitones(np.array([100, 200, np.nan, 50, 100]), 100)
     np.testing.assert_array_equal(fluctuation(contour, 0.01, (0, 0.015)), [0, 0, np.nan, 0, 0])
