@@ -135,10 +135,10 @@ def _read_wfdb(header: Path) -> Recording:
 def _read_ffmpeg(path: Path, container_name: str) -> Recording:
     import av
 
-    with (
-        path.open("rb") as file,
-        av.open(file, "r", format=container_name, metadata_errors="ignore") as container,
-    ):
+    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"}
+    options = lenient if int(av.__version__.split(".")[0]) < 19 else {}
+    with path.open("rb") as file, av.open(file, "r", container_name, **options) as container:
         if not container.streams.audio:
             raise AudioError("the file has no audio track")
         stream = container.streams.audio[0]

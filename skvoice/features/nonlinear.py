@@ -144,7 +144,7 @@ class NonlinearFeatures(Family):
                 samples = _sounding(voice, sampling, _LITTLE_RATE)
                 return expit(fluctuation.fluctuation_exponent(samples, _EXPONENT_SCALES))
             case "dfa_fluctuation":
-                samples = voice.samples[sampling.start : sampling.stop]
+                samples = _sounding(voice, sampling, voice.rate)
                 sizes = fluctuation.detrended_fluctuation(samples, _FLUCTUATION_SCALES)
                 return Track(np.arange(len(sizes), dtype=float), sizes)
             case "shannon_entropy_whole":

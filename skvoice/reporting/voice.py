@@ -128,7 +128,7 @@ def _checks(subject: Subject) -> list[Check]:
         Check(
             "Background noise",
             f"{-noise:.0f} dB under the voice" if has_pauses else "Unknown",
-            noise <= _LOUDEST_BACKGROUND if has_pauses else None,
+            round(noise) <= _LOUDEST_BACKGROUND if has_pauses else None,
             f"Noise less than {-_LOUDEST_BACKGROUND:g} dB under the voice makes it seem hoarse."
             if has_pauses
             else "There is no pause in which to tell the room's noise from the voice's.",

@@ -93,6 +93,13 @@ def test_truncated_file_is_refused(tmp_path, kind, share):
         load_audio(path)
 
 
+def test_tags_that_are_not_utf_8(tmp_path):
+    path = tmp_path / "voice.mp3"
+    write(path, "MP3")
+    path.write_bytes(path.read_bytes() + b"TAG" + "Stimmübung".encode("latin-1").ljust(125, b"\0"))
+    assert load_audio(path).duration == pytest.approx(3, abs=0.1)
+
+
 def test_truncated_wfdb_is_refused(tmp_path):
     write_wfdb(tmp_path)
     (tmp_path / "voice.dat").write_bytes((tmp_path / "voice.dat").read_bytes()[:40000])
