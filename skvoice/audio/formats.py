@@ -151,9 +151,11 @@ def _read_ffmpeg(path: Path, container_name: str) -> Recording:
         for packet in container.demux(stream):  # Before decoding, which takes far more memory.
             packets.append(packet)
             seconds += (packet.duration or 0) * tick
-            refuse_overlong(seconds - _CODEC_PADDING / stream.rate)
+            refuse_overlong(seconds - _CODEC_PADDING / stream.codec_context.sample_rate)
         blocks = list(_decoded(packets, may_end_in_tags=container_name == "mp3"))
-        recording = Recording(np.hstack(blocks or [np.empty(0)]).T, stream.rate)
+        recording = Recording(
+            np.hstack(blocks or [np.empty(0)]).T, stream.codec_context.sample_rate
+        )
     if recording.duration < declared - _CODEC_PADDING / recording.rate:
         raise AudioError(_TRUNCATED)
     return recording

@@ -4,11 +4,11 @@
 
 The sections are peers, families, estimators, commands, targets and scale; all by default. Voices
 are synthetic. Times within a process are CPU times on one core, and the rest are wall times, so
-run it on an idle machine.
+run it on an idle Linux machine.
 """
 
 import os
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -156,12 +156,15 @@ def targets(folder):
     morphology = per_second(skvoice.ModulationMorphology(cache=None).transform, paths, 3)
 
     many, wall = corpus(folder, 400, 1).path, {}
+    cores = sorted(os.sched_getaffinity(0))
     for n_jobs in (1, 2):
+        os.sched_setaffinity(0, cores[:n_jobs])  # Or Praat's own threads would use a second core.
         features = VoiceFeatures(cache=None, n_jobs=n_jobs)
         features.transform(many[:8])  # Starts the workers.
         start = time.perf_counter()
         features.transform(many)
         wall[n_jobs] = time.perf_counter() - start
+    os.sched_setaffinity(0, cores)
     cache.clear_memory()
     first, second = (cpu_seconds(partial(VoiceFeatures().transform, many), 1, False) for _ in "12")
 
@@ -176,7 +179,7 @@ def targets(folder):
         ("The same, over openSMILE's ComParE", f"{mekyska / smile:.1f}×", "8×"),
         ("The detector's features, CPU s per audio second", f"{default:.3f}", "0.1"),
         ("`ModulationMorphology`, CPU s per audio second", f"{morphology:.3f}", "0.03"),
-        ("`n_jobs=2` on 400 recordings, workers started", f"{wall[1] / wall[2]:.2f}×", "1.8×"),
+        ("`n_jobs=2` on 400 recordings, against one core", f"{wall[1] / wall[2]:.2f}×", "1.8×"),
         ("A second `transform`, over the first", f"{second / first:.2%}", "2%"),
         ("`import skvoice`", f"{python('import skvoice'):.2f} s", "0.3 s"),
         ("`skvoice --help`", f"{wall_seconds(CLI, '--help', repeats=5):.2f} s", "0.5 s"),
@@ -192,8 +195,10 @@ def measure_alone(preset, *paths):
     features.transform(make_voices(1).recording)
     start = time.process_time()
     table = features.transform(paths)
-    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(seconds, peak / 2**10, table.nbytes / 2**20)
+    seconds = time.process_time() - start
+    # getrusage would count the parent's peak too.
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    print(seconds, int(peak) / 2**10, table.nbytes / 2**20)
 
 
 def scale(folder):
