@@ -34,7 +34,7 @@ CLI = Path(sys.executable).with_name("skvoice")
 
 
 def show(rows):
-    table = pd.DataFrame(rows).fillna("")
+    table = pd.DataFrame(rows, dtype=object).fillna("")
     lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
     print("\n".join(f"| {' | '.join(map(str, line))} |" for line in lines), end="\n\n", flush=True)
 
@@ -58,7 +58,7 @@ def corpus(folder, n, duration, rate=16000):
 def bare_functions(family, recordings):
     """The mathematics alone: no reading, hashing, statistics or checks."""
     for recording in recordings:
-        voices = [Voice(recording, family._layouts()[0].preparation)] * len(family.ROLES)
+        voices = [Voice(recording, family._layouts()[0].preparation) for _ in family.ROLES]
         for measure in family.chosen_measures():
             family._compute(measure.name, *voices)
 
