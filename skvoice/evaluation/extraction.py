@@ -15,8 +15,8 @@ from sklearn.pipeline import Pipeline
 
 from ..classification.vowel_vote import VowelVoteClassifier, filled_rows
 from ..dsp.arrays import Array
-from ..features.extraction import extract
-from ..features.problems import Problem, problem_of, report
+from ..features.extraction import extract, rows_of
+from ..features.problems import Problem, report
 from ..features.transformer import RecordingTransformer
 from ..splitting.nesting import every_step, is_estimator, parts
 from .recordings import ready_features
@@ -57,11 +57,11 @@ def extract_ahead(steps: list[FeatureStep], n_jobs: int | None, said: set[str]) 
         layouts = step._layouts()
         strict = layouts[0].family.on_error == "raise"
         with parallel_config(**({} if n_jobs is None else {"n_jobs": n_jobs})):
-            outcomes = extract(layouts, feed.recordings, strict=strict)
-        _report_once([problem_of(layouts, outcome) for outcome in outcomes], said)
-        for row, outcome in zip(feed.rows.tolist(), outcomes, strict=True):
-            if outcome.cause:
-                causes.setdefault(row, outcome.cause)
+            problems = extract(layouts, rows_of(layouts, feed.recordings), strict=strict)
+        _report_once(problems, said)
+        for row, problem in zip(feed.rows.tolist(), problems, strict=True):
+            if problem and problem.failed:
+                causes.setdefault(row, problem.cause)
             else:
                 succeeded.add(row)
     return {row: cause for row, cause in causes.items() if row not in succeeded}

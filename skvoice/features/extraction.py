@@ -1,7 +1,7 @@
 """Running families over recordings: each at most once, and in parallel on request."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -16,7 +16,10 @@ from ..parallel import in_parallel
 from ..progress import with_progress
 from .keys import entry_key, row_digest, settings_digest
 from .layout import Layout
+from .problems import Problem, missing_band
 from .voice import Voice
+
+Row = Sequence[Source]
 
 
 @dataclass
@@ -27,62 +30,76 @@ class Failure:
     cause: str
 
 
-@dataclass
-class Outcome:
-    """What became of one row of ``X``: an entry for each family, or none and the cause."""
-
-    name: str
-    entries: list[Entry] = field(default_factory=list)
-    cause: str | None = None
+def rows_of(layouts: Sequence[Layout], X: Any) -> Sequence[Row]:
+    """The recordings in each row of ``X``, unread."""
+    return as_rows(X, layouts[0].family.ROLES, layouts[0].family.input_rate)
 
 
-def extract(layouts: Sequence[Layout], X: Any, *, strict: bool = False) -> list[Outcome]:
-    """One outcome per row; if ``strict``, the first failure is an AudioError."""
-    settings = layouts[0].family
-    rows = as_rows(X, settings.ROLES, settings.input_rate)
-    outcomes = [Outcome(describe(row[0], position)) for position, row in enumerate(rows)]
+def extract(
+    layouts: Sequence[Layout],
+    rows: Sequence[Row],
+    *,
+    strict: bool,
+    receive: Callable[[int, Sequence[Entry]], None] | None = None,
+) -> list[Problem | None]:
+    """Each row's problem, if any; if ``strict``, the first failure is an AudioError.
 
-    def fail(position: int, failure: Failure) -> None:
-        name = describe(rows[position][failure.column], position)
-        if strict:
-            raise AudioError(f"Cannot use {name}: {failure.cause}.")
-        outcomes[position] = Outcome(name, cause=failure.cause)
+    ``receive`` gets each usable row's position and entries as they come, so none need pile up.
+    """
+    problems: list[Problem | None] = [None] * len(rows)
+    for positions, result in _results(layouts, rows):
+        for position in positions:
+            if isinstance(result, Failure):
+                name = describe(rows[position][result.column], position)
+                if strict:
+                    raise AudioError(f"Cannot use {name}: {result.cause}.")
+                problems[position] = Problem(name, result.cause)
+                continue
+            problems[position] = missing_band(
+                describe(rows[position][0], position), layouts, result
+            )
+            if receive:
+                receive(position, result)
+    return problems
 
+
+def _results(
+    layouts: Sequence[Layout], rows: Sequence[Row]
+) -> Iterator[tuple[list[int], list[Entry] | Failure]]:
+    """The positions that hold one sound, and its entries: first the cached, then the computed."""
     positions: dict[str, list[int]] = {}
     for position, row in enumerate(rows):
         if isinstance(content := _identify(row), Failure):
-            fail(position, content)
+            yield [position], content
         else:
             positions.setdefault(content, []).append(position)
 
-    store = Cache(settings.cache)
-    digests = [settings_digest(layout) for layout in layouts]
-    pending = []
+    settings = layouts[0].family
+    store, digests = Cache(settings.cache), [settings_digest(layout) for layout in layouts]
+    pending, jobs = [], []
     for content, copies in positions.items():
-        keys = [entry_key(digest, content) for digest in digests]
-        entries = [store.get(key) or {} for key in keys]
-        for position in copies:
-            outcomes[position].entries = entries
-        if missing := [index for index, entry in enumerate(entries) if not entry]:
-            pending.append((copies, keys, missing))
+        found = [store.get(entry_key(digest, content)) for digest in digests]
+        if missing := [layout for layout, entry in zip(layouts, found, strict=True) if not entry]:
+            pending.append((content, found))
+            jobs.append((missing, rows[copies[0]]))
+        else:
+            yield copies, [entry for entry in found if entry]
 
-    jobs = [
-        ([layouts[index] for index in missing], rows[copies[0]]) for copies, _, missing in pending
-    ]
-    # Each result is stored as it arrives, so that a disk cache keeps it through a kill.
     results = with_progress(in_parallel(analyse, jobs, settings.n_jobs), len(jobs), "recording")
-    for (copies, keys, missing), result in zip(pending, results, strict=True):
+    for (content, found), result in zip(pending, results, strict=True):
         if isinstance(result, Failure):
-            for position in copies:
-                fail(position, result)
+            yield positions[content], result
             continue
-        for index, entry in zip(missing, result, strict=True):
-            store.put(keys[index], entry)
-            outcomes[copies[0]].entries[index] = entry
-    return outcomes
+        computed = iter(result)
+        entries = [entry or next(computed) for entry in found]
+        # Stored as it arrives, so that a disk cache keeps it through a kill.
+        for digest, entry, cached in zip(digests, entries, found, strict=True):
+            if not cached:
+                store.put(entry_key(digest, content), entry)
+        yield positions[content], entries
 
 
-def _identify(row: Sequence[Source]) -> str | Failure:
+def _identify(row: Row) -> str | Failure:
     contents = []
     for column, source in enumerate(row):
         try:
@@ -92,7 +109,7 @@ def _identify(row: Sequence[Source]) -> str | Failure:
     return row_digest(contents)
 
 
-def analyse(layouts: Sequence[Layout], row: Sequence[Source]) -> list[Entry] | Failure:
+def analyse(layouts: Sequence[Layout], row: Row) -> list[Entry] | Failure:
     """Read a row's recordings once, and compute every family on them."""
     preparations = dict.fromkeys(layout.preparation for layout in layouts)
     voices: dict[Preparation, list[Voice]] = {preparation: [] for preparation in preparations}

@@ -81,25 +81,37 @@ def column_names(layouts: Sequence[Layout]) -> list[str]:
     ]
 
 
-def assemble(layouts: Sequence[Layout], results: Sequence[Sequence[Entry]]) -> Array:
-    """The transformer's output, as a copy. A recording without entries is all NaN."""
-    width = sum(sum(layout.widths) for layout in layouts)
-    if not layouts[0].framed:
-        summary = np.full((len(results), width), np.nan)
-        for row, entries in zip(summary, results, strict=True):
-            if entries:
-                np.concatenate([entry["values"] for entry in entries], out=row)
-        return summary
+class Output:
+    """The transformer's result, filled row by row with copies. An unfilled row is all NaN."""
 
-    columns = pd.Index(column_names(layouts))
-    tables = []
-    for entries in results:
-        table = _joined([entry["values"] for entry in entries] or [np.empty((0, 1 + width))])
-        if not len(table):  # One NaN frame, so that every recording has a row to show for it.
-            table = np.array([[0.0] + [np.nan] * width])
-        index = pd.Index(table[:, 0], name="time")
-        tables.append(pd.DataFrame(table[:, 1:], index, columns.view(), copy=False))
-    return as_cells(tables)
+    def __init__(self, layouts: Sequence[Layout], n_rows: int) -> None:
+        width = sum(sum(layout.widths) for layout in layouts)
+        self._columns = pd.Index(column_names(layouts)) if layouts[0].framed else None
+        # One NaN frame, so that every recording has a row to show for it.
+        self._no_frames = np.array([[0.0] + [np.nan] * width])
+        if self._columns is None:
+            self._rows: Array = np.full((n_rows, width), np.nan)
+        else:
+            self._rows = np.empty((n_rows, 1), dtype=object)
+
+    def fill(self, position: int, entries: Sequence[Entry]) -> None:
+        """Write one recording's entries, one for each family."""
+        parts = [entry["values"] for entry in entries]
+        if self._columns is None:
+            np.concatenate(parts, out=self._rows[position])
+        else:
+            self._rows[position, 0] = _joined(parts)
+
+    def finished(self) -> Array:
+        """Floats, or a cell of frames for each recording."""
+        if self._columns is None:
+            return self._rows
+        tables = []
+        for (frames,) in self._rows:
+            table = self._no_frames.copy() if frames is None or not len(frames) else frames
+            index = pd.Index(table[:, 0], name="time")
+            tables.append(pd.DataFrame(table[:, 1:], index, self._columns.view(), copy=False))
+        return as_cells(tables)
 
 
 def _joined(tables: Sequence[Array]) -> Array:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .extraction import Outcome
+from ..cache import Entry
 from .layout import Layout
 
 _MOST_NAMES = 5
@@ -32,19 +32,17 @@ class Problem:
         return not self.too_narrow
 
 
-def problem_of(layouts: Sequence[Layout], outcome: Outcome) -> Problem | None:
-    """What went wrong with one row, whether its results were computed or cached."""
-    if outcome.cause:
-        return Problem(outcome.name, outcome.cause)
+def missing_band(name: str, layouts: Sequence[Layout], entries: Sequence[Entry]) -> Problem | None:
+    """The measures whose band a recording lacks, whether its entries were computed or cached."""
     too_narrow = tuple(
         layout.measures[index].name
-        for layout, entry in zip(layouts, outcome.entries, strict=True)
+        for layout, entry in zip(layouts, entries, strict=True)
         for index in entry["too_narrow"].tolist()
     )
     if not too_narrow:
         return None
     cause = f"its sample rate or bandwidth is too low for {', '.join(too_narrow)}"
-    return Problem(outcome.name, cause, too_narrow)
+    return Problem(name, cause, too_narrow)
 
 
 def report(problems: Sequence[Problem | None]) -> None:

@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from ..dsp.arrays import Array
-from .extraction import extract
-from .layout import Layout, assemble, column_names
-from .problems import Problem, problem_of, report
+from .extraction import extract, rows_of
+from .layout import Layout, Output, column_names
+from .problems import Problem, report
 
 if TYPE_CHECKING:
     from .base import Family
@@ -65,6 +65,7 @@ class RecordingTransformer(TransformerMixin, BaseEstimator):
 
 
 def _run(layouts: list[Layout], X: Any, *, strict: bool) -> tuple[Array, list[Problem | None]]:
-    outcomes = extract(layouts, X, strict=strict)
-    table = assemble(layouts, [outcome.entries for outcome in outcomes])
-    return table, [problem_of(layouts, outcome) for outcome in outcomes]
+    rows = rows_of(layouts, X)
+    output = Output(layouts, len(rows))
+    problems = extract(layouts, rows, strict=strict, receive=output.fill)
+    return output.finished(), problems

@@ -28,7 +28,7 @@ def new_figure(width: float = 9.0, height: float = 3.5) -> Figure:
 def inline_image(figure: Figure) -> str:
     """The figure as a PNG ``data:`` address, for the ``src`` of an image."""
     png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=130, metadata={"Software": None})
+    figure.savefig(png, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode("ascii")
 
 
