@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,19 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile once before the whole suite, so that all its processes run the same machine code.
+
+    Two compilations may order a sum differently, and tests compare processes to the last bit.
+    """
+    if not hasattr(session.config, "workerinput") and not session.config.option.file_or_dir:
+        program = (
+            "import skvoice; voices = skvoice.datasets.make_voices(1, rate=44100).recording\n"
+            "skvoice.VoiceFeatures('all', statistics='all').transform(voices)"
+        )
+        subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.fixture(scope="session")
