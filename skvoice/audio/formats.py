@@ -98,7 +98,9 @@ def _is_cut_short(file: soundfile.SoundFile, start: bytes, size: int) -> bool:
     """libsndfile reads what is left of a cut file, and owns up only in its log."""
     log = file.extra_info
     # Long metadata fills the log before the audio's chunk, and leaves only the size of the whole.
-    chunk = "data|SSND|Data Size" if re.search(r"(?m)^ *(data|SSND|Data Size) *:", log) else "RIFF"
+    # For Wave64, the whole is all that the log compares.
+    has_chunk = file.format != "W64" and re.search(r"(?m)^ *(data|SSND|Data Size) *:", log)
+    chunk = "data|SSND|Data Size" if has_chunk else "RIFF|riff"
     if sizes := re.search(rf"(?:{chunk}) *: (\d+) \(should be (\d+)\)", log):
         declared, found = map(int, sizes.groups())
         with_header = declared in (size, size - 8)  # A slip of some recorders, and no loss.

@@ -22,6 +22,7 @@ LOSSLESS = [
     ("WAV", "DOUBLE", 0),
     ("WAV", "ULAW", 2e-2),
     ("RF64", "PCM_16", 1e-4),
+    ("W64", "PCM_16", 1e-4),
     ("FLAC", "PCM_16", 1e-4),
     ("AIFF", "PCM_16", 1e-4),
     ("NIST", "PCM_16", 1e-4),
@@ -83,7 +84,7 @@ def test_wfdb_by_any_of_its_names(tmp_path, name):
 
 @pytest.mark.parametrize("share", [0.5, 0.9])
 @pytest.mark.parametrize(
-    "kind", ["WAV", "RF64", "FLAC", "AIFF", "NIST", "OGG", "MP3", "M4A", "NSP"]
+    "kind", ["WAV", "RF64", "W64", "FLAC", "AIFF", "NIST", "OGG", "MP3", "M4A", "NSP"]
 )
 def test_truncated_file_is_refused(tmp_path, kind, share):
     path = tmp_path / "cut"
