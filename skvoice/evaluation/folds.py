@@ -1,7 +1,7 @@
 """Running the folds of a study, here or in workers, on features that are already extracted."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
-from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from ..cache import Entry, holding
@@ -17,6 +16,7 @@ from ..classification.inputs import take_rows
 from ..dsp.arrays import Array
 from ..features.problems import AudioWarning, BandwidthWarning
 from ..features.transformer import RecordingTransformer
+from ..parallel import in_parallel
 from ..splitting.folds import Split
 from ..splitting.nesting import every_step, fit_with_speakers
 
@@ -51,15 +51,15 @@ def run_folds(
     splits: Sequence[Split],
     held: dict[str, Entry],
     n_jobs: int | None,
-) -> Iterator[Result]:
+) -> Iterable[Result]:
     """Fit a clone on each fold's training rows, and yield ``judge(model, X_test, y_test)``."""
     if len(splits) == 1 or effective_n_jobs(n_jobs) == 1:
         return (_run_fold(judge, task, split, held) for split in splits)
     packed = _pack(held)
     # joblib restarts its workers when max_nbytes changes, which costs more than small copies do.
     is_large = packed.buffer.nbytes + _table_bytes(task.X) > _LARGEST_COPY_BYTES
-    parallel = Parallel(n_jobs, return_as="generator", max_nbytes="1M" if is_large else None)
-    return parallel(delayed(_run_fold)(judge, task, split, packed) for split in splits)
+    jobs = [(judge, task, split, packed) for split in splits]
+    return in_parallel(_run_fold, jobs, n_jobs, max_nbytes="1M" if is_large else None)
 
 
 def seeded(estimator: Any, seed: int) -> Any:

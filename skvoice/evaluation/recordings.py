@@ -8,7 +8,6 @@ import pandas as pd
 import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
-from sklearn.utils.parallel import Parallel, delayed
 
 from ..audio.inputs import as_sources, describe
 from ..audio.preparation import select
@@ -17,6 +16,7 @@ from ..audio.recording import AudioError
 from ..dsp.arrays import Array
 from ..dsp.bandwidth import effective_bandwidth
 from ..dsp.recording_checks import clipped_share, level
+from ..parallel import in_parallel
 from ..progress import with_progress
 
 PROPERTIES = ("duration", "sample_rate", "bandwidth", "level", "clipping")
@@ -49,8 +49,7 @@ def inspect_recordings(
     """Read each recording of ``X`` once. A table of ready features has no properties."""
     lines, sketches = [], []
     for sources in _recording_columns(X, input_rate):
-        parallel = Parallel(n_jobs, return_as="generator", max_nbytes=None)
-        jobs = parallel(delayed(_inspect)((source,), channel) for source in sources)
+        jobs = in_parallel(_inspect, [((source,), channel) for source in sources], n_jobs)
         results = list(with_progress(jobs, len(sources), "recording"))
         if all(sketch is None for _, sketch in results):
             continue  # Text that is no path, such as the speaker's sex.

@@ -16,6 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 from skvoice import AudioError, SpeakerKFold, VowelVoteClassifier, evaluate, load_audio
 from skvoice.evaluation.notes import StudyWarning
 from skvoice.features.problems import AudioWarning
+from tests.corpus import write_corpus
 from tests.spies import Counted, extractions
 
 
@@ -98,3 +99,16 @@ def test_one_sound_under_two_speakers_never_crosses_a_split(corpus):
         result = evaluate(detector(input_rate=16000), sounds, corpus.label, speakers=corpus.speaker)
     folds = result.predictions.query("speaker in ['s1', 's3']").groupby("repeat").fold
     assert folds.nunique().tolist() == [1, 1, 1]
+
+
+def test_workers_read_relative_paths_in_the_callers_folder(tmp_path, monkeypatch):
+    for n_speakers in (6, 8):  # The workers outlive the first folder, which lacks the last files.
+        corpus = write_corpus(tmp_path / str(n_speakers), n_speakers)
+        monkeypatch.chdir(tmp_path / str(n_speakers))
+        names = [Path(path).name for path in corpus.path]
+        serial, parallel = (
+            evaluate(detector(), names, corpus.label, speakers=corpus.speaker, cv=2, n_jobs=n)
+            for n in (1, 2)
+        )
+        pd.testing.assert_frame_equal(parallel.predictions, serial.predictions)
+        pd.testing.assert_frame_equal(parallel.audit.recordings, serial.audit.recordings)
