@@ -1,7 +1,6 @@
 """What the measures see in one recording.
 
 ``from_recording`` takes a path, a ``Recording`` or a ``(samples, rate)`` pair, computes and draws.
-A display keeps its data, so ``plot`` can draw it again; ``ax_`` and ``figure_`` say where it did.
 Times are seconds from the start of the file, and ``time=None`` is the middle of the voice.
 """
 
@@ -24,6 +23,7 @@ from ..features.glottal import GlottalFeatures
 from ..features.parameters import check_number
 from ..features.periodicity import pitch_of
 from ..features.voice import Voice
+from .display import Display
 from .page import plain_label
 from .subject import AnyRecording, read_subject
 
@@ -35,23 +35,15 @@ _LONGEST_DELAY_SECONDS = 0.004
 
 
 @dataclass(eq=False, repr=False)
-class _SignalDisplay:
+class _SignalDisplay(Display):
     name: str | None = field(default=None, kw_only=True)
 
     def plot(self, ax: Axes | None = None) -> Self:
         """Draw on ``ax``, or on a new pyplot figure."""
-        if ax is None:
-            from matplotlib import pyplot
-
-            _, ax = pyplot.subplots(layout="constrained")
-        self.ax_, self.figure_ = ax, ax.figure
-        self._draw(ax)
+        super().plot(ax)
         if self.name:
-            ax.set_title(plain_label(self.name))
+            self.ax_.set_title(plain_label(self.name))
         return self
-
-    def _draw(self, ax: Axes) -> None:
-        raise TypeError(f"{type(self).__name__} is only a base class.")
 
 
 @dataclass(eq=False, repr=False)
